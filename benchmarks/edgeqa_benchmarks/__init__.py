@@ -1,0 +1,1 @@
+"""Data sets, peers, timing and tables."""

@@ -1,0 +1,116 @@
+"""The commands that measure: eval and bench."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+import edgeqa
+from edgeqa.cli import options
+from edgeqa.cli.terminal import show_json
+from edgeqa.extras import needs_extra
+from edgeqa_benchmarks.tables import table
+from edgeqa_export import cli as data_options
+from edgeqa_index.pruning import LEVELS
+
+Tables = dict[str, Any]
+
+
+@click.command("eval")
+@click.argument("file", type=options.PATH)
+@click.option("--index", type=options.PATH, help="Ask this index, instead of reading the questions' own paragraphs.")
+@options.model
+@options.preset
+@options.device
+@options.threads
+@data_options.limit
+@data_options.regex
+@data_options.held_out
+@options.as_json
+def evaluate(
+    file: Path, index: Path | None, model: Path | None, preset: str, device: str, threads: int | None, as_json: bool, **selection: Any
+) -> None:
+    """Score answers against known ones.
+
+    FILE is SQuAD's JSON, or JSON lines of {"question": ..., "answer": [...]}.
+
+    \b
+    Examples:
+      edgeqa eval dev-v1.1.json
+      edgeqa eval pairs.jsonl --index docs.eqa
+    """
+    from edgeqa_benchmarks.scoring import score_asking, score_reading
+    from edgeqa_export.datasets import load_examples
+
+    examples = load_examples(file, **selection)
+    if index:
+        with edgeqa.open(index, model=model, device=device, threads=threads) as library:
+            scores = score_asking(library, examples, preset)
+    else:
+        with edgeqa.Reader(model, device, threads) as reader:
+            scores = score_reading(reader, examples)
+    if as_json:
+        show_json(scores)
+    else:
+        click.echo("\n".join(f"{name:<18} {round(value, 3 if value < 1 else 2):,}" for name, value in scores.items()))
+
+
+@click.group()
+def bench() -> None:
+    """Measure edgeqa beside its peers.
+
+    DATA is a folder with wikipedia/, qa/ and formats/, as docs/benchmarks.md describes.
+    """
+
+
+def _benchmark(extra: str) -> Callable[[Callable[..., Tables]], click.Command]:
+    """A subcommand of `bench` that takes a workspace, and whose tables are printed."""
+
+    def register(measure: Callable[..., Tables]) -> click.Command:
+        @bench.command()
+        @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
+        @click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER", help="For indexes and caches.")
+        @options.as_json
+        @wraps(measure)
+        def command(data: Path, output: Path, as_json: bool, **given: Any) -> None:
+            with needs_extra(extra, f"`edgeqa bench {measure.__name__}`"):
+                from edgeqa_benchmarks.measuring import machine
+                from edgeqa_benchmarks.workspace import Workspace
+
+                output.mkdir(parents=True, exist_ok=True)
+                tables = measure(Workspace(data.resolve(), output.resolve()), **given)
+            if as_json:
+                show_json({"machine": machine()} | tables)
+            else:
+                click.echo("\n\n".join([machine(), *(f"{title}\n\n{table(rows)}" for title, rows in tables.items())]))
+
+        return command
+
+    return register
+
+
+def _limit(default: int) -> Any:
+    return click.option("--limit", type=click.IntRange(1), default=default, show_default=True, help="Questions from each set.")
+
+
+@_benchmark("peers")
+@_limit(200)
+@click.option("--timed", type=click.IntRange(1), default=100, show_default=True, help="Questions that are timed.")
+@options.model
+def peers(workspace: Any, limit: int, timed: int, model: Path | None) -> Tables:
+    """Accuracy and speed beside Haystack."""
+    from edgeqa_benchmarks.answer_bench import bench_answers
+
+    return bench_answers(workspace, limit, timed, model)
+
+
+@_benchmark("bench")
+@_limit(1000)
+@click.option("--prune", type=click.Choice(list(LEVELS)), multiple=True, help="Levels to build.  [default: all]")
+def index(workspace: Any, limit: int, prune: tuple[str, ...]) -> Tables:
+    """Build, size, search and recall beside tantivy and bm25s."""
+    from edgeqa_benchmarks.index_bench import bench_index
+
+    return bench_index(workspace, list(prune or LEVELS), limit)

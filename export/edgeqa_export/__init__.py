@@ -1,0 +1,1 @@
+"""Training, distant supervision, calibration and ONNX export."""

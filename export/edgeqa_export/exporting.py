@@ -1,0 +1,118 @@
+"""Checkpoints into a model folder, checked against PyTorch before it takes its place."""
+
+import shutil
+import tempfile
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+
+from edgeqa.errors import InputError, ModelError
+from edgeqa.model.graph import Graph
+from edgeqa.model.manifest import CARD_FILE, MANIFEST_FILE, TOKENIZER_FILE, ModelManifest, Network, checksum
+from edgeqa.model.workers import Workers
+from edgeqa_export.card import model_card
+from edgeqa_export.checkpoint import Checkpoint
+from edgeqa_export.encoder import pack
+from edgeqa_export.graph import build_graph
+from edgeqa_export.loading import load_checkpoint
+from edgeqa_export.samples import sample_windows
+from edgeqa_export.weights import WeightFile
+
+# The root-mean-square error of the logits that each precision may have, as a share of their own size.
+_TOLERANCES = {"fp32": 0.001, "fp16": 0.02, "int8": 0.25, "int4": 0.5}
+_MULTILINGUAL_VOCABULARY = 100_000
+
+
+def export(
+    name: str, folder: Path, precision: str = "int8", ranker: str | None = None, languages: list[str] | None = None
+) -> dict[str, float]:
+    """Returns each graph's error against PyTorch. `folder` must be new, empty or an earlier export."""
+    _check_replaceable(folder)
+    checkpoints = {"reader": load_checkpoint(name, "reader")}
+    reader = checkpoints["reader"]
+    if not reader.encoder.shape.span_head:
+        raise ModelError(f"{name} has no span head, so it cannot mark answers: it is not an extractive QA model")
+    if ranker:
+        checkpoints["ranker"] = load_checkpoint(ranker, "ranker")
+        if not checkpoints["ranker"].encoder.shape.relevance_head:
+            raise ModelError(f"{ranker} has no relevance head, so it cannot rank")
+        if checkpoints["ranker"].tokenizer.get_vocab() != reader.tokenizer.get_vocab():
+            raise ModelError(f"the ranker {ranker} and the reader {name} have different vocabularies")
+    multilingual = reader.encoder.shape.vocabulary > _MULTILINGUAL_VOCABULARY
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        networks = {role: _write(role, checkpoint, draft, precision) for role, checkpoint in checkpoints.items()}
+        errors = {}
+        for role, network in networks.items():
+            errors |= _errors(checkpoints[role], network, draft)
+        (draft / TOKENIZER_FILE).write_text(reader.tokenizer.to_str(), encoding="utf-8")
+        manifest = ModelManifest(
+            layout=reader.layout,
+            languages=languages or ["multilingual" if multilingual else "english"],
+            reads_headings=any("recipe" in step for step in reader.lineage),
+            reader=networks["reader"],
+            ranker=networks.get("ranker"),
+            calibration=None,
+            checksums={path.name: checksum(path) for path in sorted(draft.iterdir())},
+        )
+        manifest.save(draft)
+        (draft / CARD_FILE).write_text(model_card(manifest, errors), encoding="utf-8")
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)
+    return errors
+
+
+def _check_replaceable(folder: Path) -> None:
+    if not folder.exists():
+        return
+    ours = {MANIFEST_FILE, CARD_FILE}
+    if (folder / MANIFEST_FILE).is_file():
+        ours |= set(ModelManifest.load(folder).checksums)
+    elif folder.is_dir():
+        ours = set()
+    if not folder.is_dir() or any(path.name not in ours for path in folder.iterdir()):
+        raise InputError(f"{folder} holds something other than an exported model: choose another -o")
+
+
+def _write(role: str, checkpoint: Checkpoint, folder: Path, precision: str) -> Network:
+    shape = checkpoint.encoder.shape
+    weights = {name: value.numpy() for name, value in checkpoint.encoder.state_dict().items()}
+    file = WeightFile(folder / f"{role}.weights")
+    cpu_graph = cuda_graph = f"{role}.onnx"
+    onnx.save(build_graph(shape, weights, file, precision, precision == "int8"), folder / cpu_graph)
+    if precision == "int8":
+        cuda_graph = f"{role}-float.onnx"
+        onnx.save(build_graph(shape, weights, file, precision, False), folder / cuda_graph)
+    return Network(cpu_graph, cuda_graph, f"{role}.weights", precision, asdict(shape), checkpoint.lineage)
+
+
+@torch.no_grad()
+def _errors(checkpoint: Checkpoint, network: Network, folder: Path) -> dict[str, float]:
+    """Runs the floating-point graph as CUDA would, in a padded batch, but on the CPU."""
+    windows = sample_windows(checkpoint)
+    reference = checkpoint.encoder(pack(windows, torch.device("cpu")))
+    errors, workers = {}, Workers(1)
+    for name, batched in {network.cpu_graph: False, network.cuda_graph: True}.items():
+        found, expected = [], []
+        for row, logits in enumerate(Graph(folder / name, False, workers, batched).run(windows)):
+            if "span" in reference:
+                found.append(logits.span.ravel())
+                expected.append(reference["span"][row, : len(logits.span)].ravel().numpy())
+            if "relevance" in reference:
+                found.append(np.array([logits.relevance]))
+                expected.append(reference["relevance"][row, None].numpy())
+        wanted = np.concatenate(expected)
+        size = max(1.0, float(np.sqrt(np.mean(wanted**2))))
+        errors[name] = float(np.sqrt(np.mean((np.concatenate(found) - wanted) ** 2))) / size
+        if not errors[name] <= _TOLERANCES[network.precision]:
+            raise ModelError(
+                f"at {network.precision}, {name} is {errors[name]:.1%} off PyTorch's logits, and the limit is "
+                f"{_TOLERANCES[network.precision]:.1%}: nothing was written. Try a higher --precision"
+            )
+    workers.close()
+    return errors

@@ -1,0 +1,61 @@
+"""The work that a build spreads over the cores: text in, compressed blocks and posting keys out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from edgeqa.index import text
+from edgeqa.index.segment import LENGTH_STEP
+from edgeqa.results import heading
+from edgeqa_index.inversion import Inverter
+from edgeqa.passages import passage_spans
+
+
+class Fragment(NamedTuple):
+    """Text of one document under one location; no passage crosses its ends."""
+
+    place: text.Place
+    text: str
+    digest: int  # of the whole document
+
+
+@dataclass(frozen=True)
+class Batch:
+    keys: np.ndarray  # sorted; passages count from the start of the batch
+    blocks: list[bytes]
+    block_sizes: list[int]  # in passages
+    lengths: np.ndarray  # (passages,) uint8
+    fragment_sizes: list[int]  # in passages
+    characters: int
+
+
+def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: bytes) -> Batch:
+    fields: list[bytes] = []
+    blocks: list[list[bytes]] = []
+    lengths, fragment_sizes, filled = [], [], text.BLOCK_BYTES
+    for place, content, _ in fragments:
+        above = heading(place.title, place.location).encode()
+        spans = list(passage_spans(content))
+        fragment_sizes.append(len(spans))
+        reached = -1
+        for start, end in spans:
+            record = piece = content[start:end].encode()
+            if filled >= text.BLOCK_BYTES:
+                blocks.append([])
+                filled, reached = 0, -1
+            if start != reached:
+                record = text.encode_place(place, place.offset + start) + piece
+            blocks[-1].append(record)
+            filled += len(record)
+            fields += above, piece
+            lengths.append(end - start)
+            reached = end
+    return Batch(
+        keys=inverter.invert(fields),
+        blocks=text.compress_blocks([text.encode_block(block) for block in blocks], dictionary),
+        block_sizes=[len(block) for block in blocks],
+        lengths=(np.array(lengths) // LENGTH_STEP).astype(np.uint8),
+        fragment_sizes=fragment_sizes,
+        characters=sum(lengths),
+    )

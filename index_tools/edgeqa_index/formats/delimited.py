@@ -1,0 +1,87 @@
+"""CSV and TSV as spreadsheets save them, and DPR's passage file."""
+
+import _csv
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+
+from edgeqa.errors import InputError
+from edgeqa_index import limits
+from edgeqa_index.files import lines, open_text, plain_suffix
+from edgeqa_index.formats.base import File, Item
+from edgeqa_index.formats.records import record_items
+
+_SAMPLE_LINES = 200
+
+
+def items(file: File) -> Iterator[Item]:
+    with open_text(file.path) as stream:
+        sample = list(islice(lines(stream), _SAMPLE_LINES))
+    separators = ",;\t|" if plain_suffix(file.path) == ".csv" else "\t,;|"
+    # Quotes are honoured unless that breaks the file, as it does where a TSV's text merely starts with one.
+    dialects = [(separator, quoting) for separator in separators for quoting in (True, False)[: 1 + (separator == "\t")]]
+    dialect = max(dialects, key=lambda dialect: _regularity(_sample_rows(sample, *dialect)))
+    rows = _sample_rows(sample, *dialect)
+    width = max((_filled(row) for row in rows), default=0)
+    enough = min(width, max(2, (width + 1) // 2))
+    above = next((at for at, row in enumerate(rows) if any(row) and _filled(row) >= enough), None)
+    if above is None:
+        return iter(())
+    titles = [" ".join(filter(None, row)) for row in rows[:above] if any(row) and not row[0].startswith("sep=")]
+    header = _distinct_names(rows[above])
+    if width == 1 and header[0].lower() != "text" or all(not any(map(str.isalpha, name)) for name in rows[above]):
+        header, above, titles = _distinct_names([""] * width), -1, []  # a plain list, or figures without names
+    return record_items(file, _records(file, dialect, header, above + 1), "\n".join(titles))
+
+
+def _records(
+    file: File, dialect: tuple[str, bool], header: list[str], skipped: int
+) -> Iterator[tuple[str, dict[str, str]]]:
+    number = skipped
+    with open_text(file.path, file.tally) as stream:
+        try:
+            for number, row in enumerate(islice(_reader(lines(stream), *dialect), skipped, None), skipped + 1):
+                if "".join(row).strip():
+                    if len(row) > len(header) and any(row[len(header) :]):
+                        raise InputError(
+                            f"row {number} has {len(row)} cells under a header of {len(header)}: "
+                            f"put quotes around a cell that contains {dialect[0]!r}"
+                        )
+                    yield f"row {number}", dict(zip(header, chain(row, [""] * len(header)), strict=False))
+        except csv.Error as error:
+            raise InputError(f"row {number + 1} is malformed ({error}): check its quotes") from None
+
+
+def _reader(text: Iterable[str], separator: str, quoting: bool) -> _csv.Reader:
+    if csv.field_size_limit() < limits.MARKUP_BYTES:  # the module has only this one, for all its readers
+        csv.field_size_limit(limits.MARKUP_BYTES)
+    style = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    return csv.reader(text, delimiter=separator, quoting=style, skipinitialspace=True, strict=True)  # type: ignore[arg-type]
+
+
+def _sample_rows(sample: list[str], separator: str, quoting: bool) -> list[list[str]]:
+    rows = []
+    with suppress(csv.Error):  # the sample may end inside a cell
+        for row in _reader(sample, separator, quoting):
+            rows.append([cell.strip() for cell in row])
+    return rows
+
+
+def _regularity(rows: list[list[str]]) -> tuple[float, int]:
+    """The right separator gives most rows the same number of cells, and more than one."""
+    widths = Counter(len(row) for row in rows if any(row))
+    width, count = max(((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[::-1], default=(0, 0))
+    return count / (widths.total() + 1) * (1 + 0.01 * min(count, 5)), width
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _distinct_names(row: list[str]) -> list[str]:
+    names: dict[str, None] = {}
+    for column, name in enumerate(row, 1):
+        names[name if name and name not in names else f"{name or 'column'} {column}"] = None
+    return list(names)

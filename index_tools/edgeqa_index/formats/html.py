@@ -1,0 +1,144 @@
+"""HTML: the prose of a page, without its menus. Markdown, reStructuredText, EPUB and ZIM come through here too."""
+
+import re
+from pathlib import Path
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from edgeqa.errors import InputError
+from edgeqa_index import limits
+from edgeqa_index.files import read_text
+from edgeqa_index.formats.base import Parsed
+from edgeqa_index.formats.outline import Outline, table_lines
+
+_NEVER_TEXT = "script, style, noscript, template, svg, iframe, select, rt, annotation"
+_FURNITURE = """nav, footer, button, [hidden], [aria-hidden=true], [role=navigation], [role=banner],
+    [role=contentinfo], [role=search], [role=dialog], [style*="display:none"], [style*="display: none"],
+    .navbox, .mw-editsection, .mw-jump, .mw-jump-link, .noprint, .reference, .references, .catlinks, .printfooter,
+    .hatnote, .toc, #toc, .headerlink"""
+_LIKELY_FURNITURE = """aside, body > header, .nav, .navbar, .menu, #menu, #nav, .sidebar, #sidebar, .footer, #footer,
+    .breadcrumb, .breadcrumbs, .cookie-banner, #cookie-banner, .cookie-notice, .share"""
+_CONTENT = ("main, [role=main]", "article")
+_BLOCKS = """p, div, li, dt, dd, tr, ul, ol, blockquote, section, article, aside, header, figcaption, caption, address,
+    summary, hr, td, th, form, fieldset"""
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+_LAYOUT_CELL = 1500  # characters; a table with more in one cell lays out a page, and holds no records
+_MOST_COLUMNS = 100
+
+# Marks put into the tree, so that its text can be taken in one call and then cut apart.
+_BLOCK, _LINE, _HEADING = "\ufdd0", "\ufdd1", "\ufdd2"
+_TAG = re.compile(r"<(/?)(?:div|span|section|blockquote|table|ul|ol|b|i)\b", re.IGNORECASE)
+
+
+def parse(path: Path) -> Parsed:
+    return parse_page(read_text(path, limits.MARKUP_BYTES))
+
+
+def parse_page(page: str, title: str = "") -> Parsed:
+    outline = Outline(title)
+    tree = add_html(outline, page, whole_page=True)
+    if not outline.title and (element := tree.css_first("title")):
+        outline.title = " ".join(element.text().split())
+    return outline.parsed()
+
+
+def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTMLParser:
+    _check_nesting(html)
+    tree = LexborHTMLParser(html)
+    root = tree.body
+    if root is None:
+        return tree
+    _drop(root.css(_NEVER_TEXT))
+    if whole_page:
+        root = _content(root)
+    for node in root.css("br"):
+        node.replace_with(_LINE)
+    for node in root.css("pre"):
+        node.replace_with(_BLOCK + node.text().strip().replace("\n", _LINE) + _BLOCK)
+    for node in root.css(_BLOCKS):
+        node.insert_before(_BLOCK)
+        node.insert_after(_BLOCK)
+    for node in reversed(root.css("table")):
+        _flatten_table(node)
+    for node in reversed(root.css(_HEADINGS)):
+        node.replace_with(f"{_BLOCK}{_HEADING}{(node.tag or 'h1')[1]}{_plain(node)}{_BLOCK}")
+    for block in root.text().split(_BLOCK):
+        if block.startswith(_HEADING) and block[1:2].isdecimal():
+            outline.heading(block[2:], int(block[1]))
+        elif block and not block.isspace():
+            outline.paragraph(" ".join(block.split()).replace(f"{_LINE} ", "\n").replace(_LINE, "\n"))
+    return tree
+
+
+def _content(body: LexborNode) -> LexborNode:
+    """The part of a page that is its own. What only sounds like a menu goes if it is mostly links, or small."""
+    _drop([node for node in body.css(_FURNITURE) if node != body])
+    whole = len(body.text(strip=True))
+    for selector in _CONTENT:
+        found = body.css(selector)
+        if len(found) == 1 and len(found[0].text(strip=True)) > whole / 4:
+            if found[0].css_first("h1") is None and (title := body.css_first("h1")) and found[0].first_child:
+                found[0].first_child.insert_before(title)
+            body = found[0]
+            break
+    _drop([node for node in body.css(_LIKELY_FURNITURE) if node != body and _is_menu(node)])
+    return body
+
+
+def _is_menu(node: LexborNode) -> bool:
+    if node.css_first("h1, table, main, article"):
+        return False
+    linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
+    named = f"{node.attributes.get('class')} {node.id}"
+    return linked >= len(node.text(strip=True)) / 3 or "footer" in named or "cookie" in named
+
+
+def _drop(nodes: list[LexborNode]) -> None:
+    for node in reversed(nodes):  # descendants before their ancestors
+        node.decompose(recursive=False)
+
+
+def _plain(node: LexborNode) -> str:
+    return " ".join(node.text().replace(_BLOCK, " ").replace(_LINE, " ").split())
+
+
+def _flatten_table(table: LexborNode) -> None:
+    """Replaces a table of records by one paragraph a row. Cells that span rows or columns are repeated."""
+    rows: list[list[str]] = []
+    kinds: list[set[str | None]] = []
+    spanning: dict[int, tuple[int, str]] = {}  # by column: the last row that a cell reaches, and its text
+    for number, row in enumerate(table.css("tr")):
+        cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
+        texts: list[str] = []
+        for cell in cells:
+            while spanning.get(len(texts), (-1, ""))[0] >= number:
+                texts.append(spanning[len(texts)][1])
+            text, attributes = _plain(cell), cell.attributes
+            if len(text) > _LAYOUT_CELL:
+                return
+            across, down = (_span(attributes.get(name)) for name in ("colspan", "rowspan"))
+            for _ in range(across if len(cells) > 1 else 1):
+                spanning[len(texts)] = (number + down - 1, text)
+                texts.append(text)
+        rows.append(texts)
+        if len(cells) > 1:
+            kinds.append({cell.tag for cell in cells})
+    header = None if not kinds or kinds[0] == {"td"} else kinds[0] == {"th"}
+    if kinds and kinds[0] == {"td", "th"} and max(map(len, rows)) > 2:
+        header = None
+    caption = [_plain(node) for node in table.css("caption")]
+    table.replace_with(_BLOCK.join(["", *caption, *table_lines(rows, header), ""]))
+
+
+def _span(value: str | None) -> int:
+    return max(1, min(int(value[:4]), _MOST_COLUMNS)) if value and value.isdecimal() else 1
+
+
+def _check_nesting(html: str) -> None:
+    """Building the tree takes time that grows with the square of its depth."""
+    if html.count("<") - 2 * html.count("</") > limits.HTML_NESTING or len(html) > limits.MB:
+        depth = 0
+        for closing in _TAG.findall(html):
+            depth += -1 if closing else 1
+            if depth > limits.HTML_NESTING:
+                raise InputError(f"its elements nest deeper than the limit of {limits.HTML_NESTING:,}")

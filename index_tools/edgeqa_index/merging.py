@@ -1,0 +1,54 @@
+"""Rewriting segments from their stored text: a few small ones after an update, or all of them to compact."""
+
+from collections.abc import Iterator
+
+from edgeqa.index import text
+from edgeqa.index.manifest import SegmentEntry
+from edgeqa.index.store import Store
+from edgeqa_index import pipeline
+from edgeqa_index.batches import Fragment
+from edgeqa_index.fragments import fragments
+from edgeqa_index.holdings import Holdings
+from edgeqa_index.writer import Writer
+
+_ALWAYS_MERGED = 1000  # passages; rewriting so few takes no time that anyone notices
+_RATIO = 2  # a segment is left alone while it is this many times all the smaller ones: a few segments in all
+_MOST_DELETED = 1 / 3
+
+
+def merged(writer: Writer, segments: list[SegmentEntry], threads: int | None) -> list[SegmentEntry]:
+    """The same documents in fewer segments, where that is due."""
+    due = _due(segments)
+    if not due:
+        return segments
+    rewritten = writer.write(stored_fragments(writer.store, writer.holdings(due)), threads, resumable=False)
+    return [entry for entry in segments if entry not in due] + rewritten
+
+
+def _due(segments: list[SegmentEntry]) -> list[SegmentEntry]:
+    def live(entry: SegmentEntry) -> int:
+        return entry.passages - entry.deleted_passages
+
+    unfilled = sorted((e for e in segments if live(e) < pipeline.SEGMENT_PASSAGES // 2), key=live, reverse=True)
+    while unfilled and live(unfilled[0]) > max(_ALWAYS_MERGED, _RATIO * sum(map(live, unfilled[1:]))):
+        unfilled.pop(0)
+    small = unfilled if len(unfilled) > 1 else []
+    return [entry for entry in segments if entry in small or entry.deleted_passages > _MOST_DELETED * entry.passages]
+
+
+def stored_fragments(store: Store, holdings: Holdings) -> Iterator[Fragment]:
+    """The live documents. The writer's lock keeps them in place between transactions."""
+    digests = dict(zip(holdings.snapshot.segments, holdings.by_segment(holdings.digests), strict=True))
+    digest = 0
+
+    def passages() -> Iterator[tuple[text.Place, str]]:
+        nonlocal digest
+        for segment, number, owners in holdings.snapshot.blocks(holdings.snapshot.live):
+            with store.reading() as transaction:
+                block = segment.block(transaction, number)
+            for passage, owner in zip(text.passages_in(block), owners.tolist(), strict=True):
+                if owner >= 0:
+                    digest = int(digests[segment][owner])
+                    yield passage
+
+    return fragments(Fragment(place, piece, digest) for place, piece in text.without_overlaps(passages()))

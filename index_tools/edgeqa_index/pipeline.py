@@ -1,0 +1,78 @@
+"""A stream of fragments into finished segments, on several threads and in bounded memory.
+
+Threads suffice, since numpy and zstd do most of the work without the interpreter's lock. Unlike processes,
+they ask nothing of the program that calls us.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from edgeqa.cores import usable_cores
+from edgeqa.index.manifest import SegmentEntry, Settings
+from edgeqa.index.postings import MAX_PASSAGES
+from edgeqa.index.store import Store
+from edgeqa.index.text import train_dictionary
+from edgeqa_index.batches import Batch, Fragment, make_batch
+from edgeqa_index.inversion import Inverter
+from edgeqa_index.parallel import in_order
+from edgeqa_index.pruning import LEVELS
+from edgeqa_index.segment_writer import SegmentWriter
+
+BATCH_CHARACTERS = 4_000_000  # a batch in the works takes about 30 times this in bytes
+SEGMENT_PASSAGES = MAX_PASSAGES
+_FRAGMENT_COST = 60  # characters; so that a batch of tiny records is not huge in memory
+_MAX_THREADS = 4  # past this the interpreter's lock is the limit, and only memory grows
+
+
+def write_segments(
+    fragments: Iterable[Fragment],
+    store: Store,
+    settings: Settings,
+    new_number: Callable[[], int],
+    scratch: Path,
+    threads: int | None = None,
+) -> Iterator[SegmentEntry]:
+    """Yields each segment once it is in the store."""
+    threads = threads or min(usable_cores() + 1, _MAX_THREADS)
+    pruning = LEVELS[settings.prune]
+    inverter = Inverter(settings.language, pruning)
+    dictionary = b""
+
+    def batches() -> Iterator[list[Fragment]]:
+        nonlocal dictionary
+        for number, group in enumerate(_grouped(fragments)):
+            if number == 0:
+                dictionary = train_dictionary("".join(fragment.text for fragment in group).encode())
+            yield group
+
+    def work(group: list[Fragment]) -> Batch:
+        return make_batch(group, inverter, dictionary)
+
+    pool, writer = ThreadPoolExecutor(threads), None
+    try:
+        for group, batch in in_order(pool, work, batches(), threads):
+            if writer and writer.passages + len(batch.lengths) > SEGMENT_PASSAGES:
+                yield writer.finish(pruning, pool, threads)
+                writer.close()
+                writer = None
+            writer = writer or SegmentWriter(store, new_number(), dictionary, scratch)
+            writer.add(group, batch)
+        if writer:
+            yield writer.finish(pruning, pool, threads)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        if writer:
+            writer.close()
+
+
+def _grouped(fragments: Iterable[Fragment]) -> Iterator[list[Fragment]]:
+    group, size = [], 0
+    for fragment in fragments:
+        group.append(fragment)
+        size += len(fragment.text) + len(fragment.place.title) + _FRAGMENT_COST
+        if size >= BATCH_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,0 +1,1 @@
+"""The index format, and search over it."""

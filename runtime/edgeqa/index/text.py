@@ -1,0 +1,102 @@
+"""The format of stored text, for writing and for reading.
+
+A block holds a few consecutive passages, each with the white space that follows it, separated by the byte
+0xFF. A passage that does not simply continue the one before is preceded by its place: the fields of `Place`,
+each ended by 0xFE. Neither byte occurs in UTF-8. A block is one frame, under its segment's dictionary.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import zstandard
+
+BLOCK_BYTES = 4500  # a block closes past this; doubling it saves 2% of the size and adds 6 µs to each hit
+_DICTIONARY_BYTES = 512 << 10
+_MIN_SAMPLE_BYTES = 1 << 20  # with less text, a dictionary costs more than it saves
+_PARAMETERS = zstandard.ZstdCompressionParameters(
+    strategy=zstandard.STRATEGY_LAZY,
+    window_log=21,
+    hash_log=19,
+    chain_log=18,
+    search_log=3,
+    min_match=5,
+    write_checksum=1,
+    write_content_size=1,
+)
+
+
+class Place(NamedTuple):
+    document_id: str
+    title: str
+    location: str
+    file: str
+    date: str
+    offset: int
+
+
+def encode_place(place: Place, offset: int) -> bytes:
+    return b"\xfe".join([*map(str.encode, place[:-1]), b"%d" % offset, b""])
+
+
+def encode_block(records: list[bytes]) -> bytes:
+    return b"\xff".join(records)
+
+
+def _decode_record(record: bytes) -> tuple[Place, str]:
+    document_id, title, location, file, date, offset, text = map(bytes.decode, record.split(b"\xfe"))
+    return Place(document_id, title, location, file, date, int(offset)), text
+
+
+def passage_at(block: bytes, position: int) -> tuple[Place, int, str]:
+    """The place that the passage continues from, the passage's own offset, and its text."""
+    records = block.split(b"\xff", position + 1)
+    placed = position
+    while b"\xfe" not in records[placed]:
+        placed -= 1
+    place, text = _decode_record(records[placed])
+    offset = place.offset
+    for record in records[placed + 1 : position + 1]:
+        offset += len(text)
+        text = record.decode()
+    return place, offset, text
+
+
+def passages_in(block: bytes) -> Iterator[tuple[Place, str]]:
+    for position in range(block.count(b"\xff") + 1):
+        place, offset, text = passage_at(block, position)
+        yield place._replace(offset=offset), text
+
+
+def without_overlaps(passages: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, str]]:
+    """Passages in order, each cut to start where the one before it in its document ends."""
+    document, reached = None, 0
+    for place, text in passages:
+        repeated = max(0, reached - place.offset) if place.offset and place.document_id == document else 0
+        document, reached = place.document_id, place.offset + len(text)
+        yield place._replace(offset=place.offset + repeated), text[repeated:]
+
+
+def train_dictionary(sample: bytes) -> bytes:
+    """Empty where the sample is too small, or too uniform, to train on."""
+    if len(sample) < _MIN_SAMPLE_BYTES:
+        return b""
+    pieces = [sample[start : start + BLOCK_BYTES] for start in range(0, len(sample), BLOCK_BYTES)]
+    size = min(_DICTIONARY_BYTES, len(sample) // 16)
+    try:
+        return zstandard.train_dictionary(size, pieces, k=200, d=8, f=20, level=5, split_point=1.0).as_bytes()  # type: ignore[arg-type]
+    except zstandard.ZstdError:
+        return b""
+
+
+def compress_blocks(blocks: list[bytes], dictionary: bytes) -> list[bytes]:
+    trained = zstandard.ZstdCompressionDict(dictionary) if dictionary else None
+    if trained:
+        trained.precompute_compress(compression_params=_PARAMETERS)
+    compressor = zstandard.ZstdCompressor(dict_data=trained, compression_params=_PARAMETERS)
+    # One call for all, because it leaves the interpreter free for other threads throughout.
+    frames = compressor.multi_compress_to_buffer(blocks)  # type: ignore[arg-type]
+    return [frames[i].tobytes() for i in range(len(frames))]
+
+
+def decompressor(dictionary: bytes) -> zstandard.ZstdDecompressor:
+    return zstandard.ZstdDecompressor(zstandard.ZstdCompressionDict(dictionary) if dictionary else None)

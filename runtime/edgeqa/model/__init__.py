@@ -1,0 +1,1 @@
+"""A model folder, and how its graphs are fed and decoded."""

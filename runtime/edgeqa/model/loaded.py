@@ -1,0 +1,82 @@
+"""A model folder, ready to rank and read: a question and passages in, scored character spans out."""
+
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from edgeqa.errors import InputError, ModelError
+from edgeqa.model.graph import Graph
+from edgeqa.model.manifest import TOKENIZER_FILE, ModelManifest
+from edgeqa.model.onnx_runtime import wants_cuda
+from edgeqa.model.spans import Span, window_spans
+from edgeqa.model.windows import Featuriser
+from edgeqa.model.workers import Workers
+from edgeqa.results import Passage, heading
+
+
+class Reading(NamedTuple):
+    span: Span
+    relevance: float  # of the window that the span lies in
+
+
+class Model:
+    def __init__(self, folder: Path, device: str, workers: Workers) -> None:
+        self.manifest = ModelManifest.load(folder)
+        self.manifest.check_files(folder)
+        self._featuriser = Featuriser(Tokenizer.from_file(str(folder / TOKENIZER_FILE)), self.manifest.layout)
+        try:
+            self._open(folder, wants_cuda(device), workers)
+        except ModelError:
+            if device != "auto" or not wants_cuda(device):
+                raise
+            self._open(folder, False, workers)
+
+    def _open(self, folder: Path, cuda: bool, workers: Workers) -> None:
+        self.device = "cuda" if cuda else "cpu"
+        self._reader, *self._rankers = [
+            Graph(folder / (network.cuda_graph if cuda else network.cpu_graph), cuda, workers)
+            for network in (self.manifest.reader, self.manifest.ranker)
+            if network
+        ]
+
+    def question(self, question: str) -> list[int]:
+        """The question's tokens, or an error if this model cannot read it."""
+        if self.manifest.languages == ["english"] and not question.isascii():
+            scripts = [unicodedata.name(letter, "").split(" ")[0] for letter in question if letter.isalpha()]
+            if 2 * scripts.count("LATIN") < len(scripts):
+                raise InputError(
+                    "this reader reads English only, and cannot read this question: use search, or export "
+                    "a model for your language with `edgeqa export`"
+                )
+        return self._featuriser.question(question)
+
+    def rank(self, question: list[int], passages: Sequence[Passage]) -> list[float]:
+        """A relevance logit for each passage; zeros if the model has no ranker."""
+        if not self._rankers:
+            return [0.0] * len(passages)
+        featuriser = self._featuriser
+        windows = [
+            featuriser.windows(question, self._heading(passage), featuriser.ids(passage.passage))[0]
+            for passage in passages
+        ]
+        return [logits.relevance for logits in self._rankers[0].run(windows)]
+
+    def read(self, question: list[int], passages: Sequence[Passage], count: int) -> list[list[Reading]]:
+        """For each passage, the best `count` spans of each of its windows, best first."""
+        tokens = [self._featuriser.tokens(passage.passage) for passage in passages]
+        windows = [
+            (owner, window)
+            for owner, passage in enumerate(passages)
+            for window in self._featuriser.windows(question, self._heading(passage), tokens[owner].ids)
+        ]
+        readings: list[list[Reading]] = [[] for _ in passages]
+        for (owner, window), logits in zip(windows, self._reader.run([w for _, w in windows]), strict=True):
+            spans = window_spans(logits.span, window, tokens[owner], passages[owner].passage, count)
+            readings[owner] += [Reading(span, logits.relevance) for span in spans]
+        return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
+
+    def _heading(self, passage: Passage) -> str:
+        return heading(passage.title, passage.location) if self.manifest.reads_headings else ""

@@ -1,0 +1,58 @@
+"""Start and end logits into character spans."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from tokenizers import Encoding
+
+from edgeqa.model.windows import Window
+
+MAX_ANSWER_TOKENS = 30
+_ENDS_TRIED = 12
+
+# What an answer must not cut through: a word in a spaced script with its accents, or a signed number.
+_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\U0003ffff]"
+_INSIDE = re.compile(
+    rf"(?<={_LETTER})(?={_LETTER})|(?=[\u0300-\u036f])|(?<=[\u0300-\u036f])(?={_LETTER})"
+    r"|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)|(?<=[\s(][-−])(?=\d)"
+)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    logit: float  # against "no answer", which is 0; comparable across passages
+    share: float  # the log of its probability within its window
+
+
+def window_spans(logits: np.ndarray, window: Window, tokens: Encoding, text: str, count: int) -> list[Span]:
+    """The best spans of a window, best first. `logits` is (tokens, 2)."""
+    if not window.text_length:
+        return []
+    starts, ends = (logits[window.text_start : window.text_start + window.text_length] - logits[0]).T
+    tried = max(_ENDS_TRIED, count // 4)
+    firsts, lasts = (-starts).argsort()[:tried], (-ends).argsort()[:tried]
+    gaps = lasts - firsts[:, None]
+    rows, columns = ((gaps >= 0) & (gaps < MAX_ANSWER_TOKENS)).nonzero()
+    firsts, lasts = np.append(firsts[rows], firsts[0]), np.append(lasts[columns], firsts[0])
+    scores = starts[firsts] + ends[lasts]
+    total = float(np.logaddexp.reduce(starts) + np.logaddexp.reduce(ends))
+    best = (-scores).argsort()[:count]
+    spans = []
+    for first, last, score in zip(firsts[best].tolist(), lasts[best].tolist(), scores[best].tolist(), strict=True):
+        start, end = tokens.token_to_chars(window.skipped + first)[0], tokens.token_to_chars(window.skipped + last)[1]
+        start, end = _whole_words(text, start, end)
+        if any(character.isalnum() for character in text[start:end]):
+            spans.append(Span(start, end, score, score - total))
+    return spans
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
+    while start < end and text[start].isspace():
+        start += 1
+    while start > 0 and _INSIDE.match(text, start):
+        start -= 1
+    while _INSIDE.match(text, end):
+        end += 1
+    return start, end

@@ -1,0 +1,127 @@
+"""A question and passages into answers: rank, read, merge."""
+
+import math
+import os
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from edgeqa.blend import UNCALIBRATED, Candidate, merge
+from edgeqa.errors import InputError, ModelError
+from edgeqa.evidence import QuestionWords, answer_key
+from edgeqa.long_text import likely_passages
+from edgeqa.model.loaded import Model
+from edgeqa.model.manifest import SHIPPED_MODEL
+from edgeqa.model.workers import Workers
+from edgeqa.presets import Preset, preset_named
+from edgeqa.results import Answer, Hit, clean_text
+
+_SPANS = 4  # from each window
+_SPANS_FOR_A_LIST = 200  # when only listed answers count, they may lie far down
+_READ_AT_ONCE = 2
+_SEARCH_WEIGHT = 6.0  # in ranker logits, for the whole range from no match to the best one
+_WITHOUT_RANKER = 2  # times as many passages are read by a model that has no ranker to choose them
+
+
+class Reader:
+    """Finds answers in text that it is given. Safe to share between threads.
+
+    `model` is a folder made by `edgeqa export`; by default, the shipped one. `device` is "auto", "cpu" or
+    "cuda". `threads` limits the cores used.
+    """
+
+    def __init__(
+        self, model: str | os.PathLike[str] | None = None, device: str = "auto", threads: int | None = None
+    ) -> None:
+        self.workers = Workers(threads)
+        self._loaded: Model | None = Model(Path(model).expanduser() if model else SHIPPED_MODEL, device, self.workers)
+        self.device = self._loaded.device
+        self.calibrated = self._loaded.manifest.calibration is not None
+        self.calibration = self._loaded.manifest.calibration or UNCALIBRATED
+
+    def read(
+        self,
+        question: str,
+        text: str,
+        top_k: int = 1,
+        *,
+        preset: str = "balanced",
+        min_confidence: float | None = None,
+        candidates: Collection[str] | None = None,
+    ) -> list[Answer]:
+        """Answers from a text of any length, best first; none if the text does not seem to hold one."""
+        depth = preset_named(preset)
+        hits = likely_passages(QuestionWords(question), clean_text(text), 2 * depth.ranked)
+        return self.answer(question, hits, top_k, depth, min_confidence, candidates)
+
+    def answer(
+        self,
+        question: str,
+        hits: Sequence[Hit],
+        top_k: int,
+        preset: Preset,
+        min_confidence: float | None = None,
+        candidates: Collection[str] | None = None,
+    ) -> list[Answer]:
+        """Answers from passages that a search has scored."""
+        threshold = self.calibration.threshold if min_confidence is None else min_confidence
+        if top_k < 1 or not 0 <= threshold <= 1:
+            raise InputError(f"top_k must be at least 1 and min_confidence from 0 to 1, not {top_k} and {threshold}")
+        merged = merge(self.gather(question, hits, preset, candidates), self.calibration.blend)
+        answers, ceiling = [], 1.0
+        for one in merged[:top_k]:
+            ceiling = min(ceiling, one.confidence(self.calibration))  # so that the order is also by confidence
+            if ceiling >= threshold:
+                answers.append(one.answer(ceiling))
+        return answers
+
+    def gather(
+        self, question: str, hits: Sequence[Hit], preset: Preset, listed: Collection[str] | None = None
+    ) -> list[Candidate]:
+        """Ranks the hits, and reads the best until an answer is certain enough or the preset's depth is spent."""
+        model = self._loaded
+        if model is None:
+            raise ModelError("this reader has been closed")
+        tokens, words = model.question(clean_text(question)), QuestionWords(question)
+        if not hits or not any(character.isalnum() for character in question):
+            return []
+        keys = None if listed is None else _keys(frozenset(listed))
+        search = [hit.score / hits[0].score - 1 for hit in hits]
+        ranker = model.rank(tokens, hits) if len(hits) > 1 else [0.0]
+        order = sorted(range(len(hits)), key=lambda i: -(ranker[i] + _SEARCH_WEIGHT * search[i]))
+        order = order[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
+        found: list[Candidate] = []
+        for first in range(0, len(order), _READ_AT_ONCE):
+            chosen = order[first : first + _READ_AT_ONCE]
+            readings = model.read(tokens, [hits[i] for i in chosen], _SPANS if keys is None else _SPANS_FOR_A_LIST)
+            for i, spans in zip(chosen, readings, strict=True):
+                hit = hits[i]
+                shared = {"ranker": ranker[i], "search": search[i], "coverage": words.coverage(hit)}
+                wrong_subject = words.names_another(hit)
+                for (start, end, logit, share), relevance in spans:
+                    text = hit.passage[start:end]
+                    if keys is None or answer_key(text) in keys:
+                        own = {"span": logit, "share": share, "relevance": relevance, "echo": words.echo(text)}
+                        own["words"] = math.log(len(text.split()))
+                        found.append(Candidate(hit, start, end, shared | own, wrong_subject))
+            if self.calibrated and found and first + _READ_AT_ONCE < len(order):
+                best = merge(found, self.calibration.blend)[0]
+                if best.confidence(self.calibration) >= preset.enough:
+                    break
+        return found
+
+    def close(self) -> None:
+        self.workers.close()
+        self._loaded = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+@lru_cache(maxsize=2)
+def _keys(answers: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(answer_key, answers))
