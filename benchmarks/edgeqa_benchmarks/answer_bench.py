@@ -51,7 +51,9 @@ def bench_answers(workspace: Workspace, limit: int, timed_count: int, model: Pat
     texts[PEER] = cached_answers(peer, questions, workspace.folder / "haystack-answers.jsonl")
 
     ends = np.cumsum([len(examples) for examples in sets.values()])[:-1]
-    marks = {name: np.split(100.0 * np.array(list(map(exact_match, found, examples))), ends) for name, found in texts.items()}
+    marks = {
+        name: np.split(100.0 * np.array(list(map(exact_match, found, examples))), ends) for name, found in texts.items()
+    }
     summary: dict[str, dict[str, Any]] = {}
     differences: dict[str, dict[str, Any]] = {}
     for name in (PEER, *PRESETS):
@@ -64,7 +66,11 @@ def bench_answers(workspace: Workspace, limit: int, timed_count: int, model: Pat
             paired = [ours - theirs for ours, theirs in zip(marks[name], marks[PEER], strict=True)]
             differences[name] = {"mean": mean_with_interval(paired)}
             differences[name] |= {label: mean_with_interval([gap]) for label, gap in zip(sets, paired, strict=True)}
-    return {"Answers": summary, "Exact match less the peer's, with paired 95% intervals": differences, "Cold start": starts}
+    return {
+        "Answers": summary,
+        "Exact match less the peer's, with paired 95% intervals": differences,
+        "Cold start": starts,
+    }
 
 
 def cached_answers(peer: Callable[[str], str], questions: list[str], cache: Path) -> list[str]:
@@ -85,5 +91,8 @@ def _cold_starts(index: Path, bm25s: Path, model: Path | None) -> dict[str, dict
     rows = {}
     for name, command in commands.items():
         runs = [run(command) for _ in range(_COLD_RUNS)]
-        rows[name] = {"seconds": median(r.seconds for r in runs), "resident MB": max(r.resident_megabytes for r in runs)}
+        rows[name] = {
+            "seconds": median(r.seconds for r in runs),
+            "resident MB": max(r.resident_megabytes for r in runs),
+        }
     return rows

@@ -30,7 +30,14 @@ Tables = dict[str, Any]
 @data_options.held_out
 @options.as_json
 def evaluate(
-    file: Path, index: Path | None, model: Path | None, preset: str, device: str, threads: int | None, as_json: bool, **selection: Any
+    file: Path,
+    index: Path | None,
+    model: Path | None,
+    preset: str,
+    device: str,
+    threads: int | None,
+    as_json: bool,
+    **selection: Any,
 ) -> None:
     """Score answers against known ones.
 
@@ -71,7 +78,9 @@ def _benchmark(extra: str) -> Callable[[Callable[..., Tables]], click.Command]:
     def register(measure: Callable[..., Tables]) -> click.Command:
         @bench.command()
         @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-        @click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER", help="For indexes and caches.")
+        @click.option(
+            "-o", "--output", type=options.PATH, required=True, metavar="FOLDER", help="For indexes and caches."
+        )
         @options.as_json
         @wraps(measure)
         def command(data: Path, output: Path, as_json: bool, **given: Any) -> None:
@@ -91,8 +100,10 @@ def _benchmark(extra: str) -> Callable[[Callable[..., Tables]], click.Command]:
     return register
 
 
-def _limit(default: int) -> Any:
-    return click.option("--limit", type=click.IntRange(1), default=default, show_default=True, help="Questions from each set.")
+def _limit(default: int) -> Callable[[Callable[..., Tables]], Callable[..., Tables]]:
+    return click.option(
+        "--limit", type=click.IntRange(1), default=default, show_default=True, help="Questions from each set."
+    )
 
 
 @_benchmark("peers")
@@ -114,3 +125,32 @@ def index(workspace: Any, limit: int, prune: tuple[str, ...]) -> Tables:
     from edgeqa_benchmarks.index_bench import bench_index
 
     return bench_index(workspace, list(prune or LEVELS), limit)
+
+
+@_benchmark("bench")
+@click.option("--times", type=click.IntRange(2, 26), default=10, show_default=True, help="Multiples of the corpus.")
+@click.option("--files", type=click.IntRange(1), default=10_000, show_default=True, help="Files in the folder.")
+@click.option("--crates", type=click.IntRange(1), default=800_000, show_default=True, help="One-line records.")
+def scale(workspace: Any, times: int, files: int, crates: int) -> Tables:
+    """Large and awkward builds, and updates."""
+    from edgeqa_benchmarks.scale_bench import bench_scale
+
+    return bench_scale(workspace, times, files, crates)
+
+
+@_benchmark("bench,docs,zim")
+@click.option("--repeats", type=click.IntRange(1), default=2, show_default=True, help="The best time is kept.")
+def formats(workspace: Any, repeats: int) -> Tables:
+    """Speed of each format beside its bare library."""
+    from edgeqa_benchmarks.format_bench import bench_formats
+
+    return bench_formats(workspace, repeats)
+
+
+@_benchmark("bench,serve")
+@click.option("--seconds", type=click.IntRange(1), default=60, show_default=True, help="How long the load lasts.")
+def http(workspace: Any, seconds: int) -> Tables:
+    """The cost of HTTP, and eight clients during updates."""
+    from edgeqa_benchmarks.http_bench import bench_http
+
+    return bench_http(workspace, seconds)

@@ -29,7 +29,9 @@ def bench_index(workspace: Workspace, levels: list[str], limit: int) -> dict[str
             search("warming up", _TOP)
             results = {(name, i): timed(search, sets[name][i].question, _TOP) for name, i in order}
         spent = [milliseconds for _, milliseconds in results.values()]
-        recalls = [recall(examples, (results[name, i][0] for i in range(len(examples)))) for name, examples in sets.items()]
+        recalls = [
+            recall(examples, (results[name, i][0] for i in range(len(examples)))) for name, examples in sets.items()
+        ]
         rows[system if system in PEERS else f"edgeqa {system}"] = {
             "build s": built.seconds,
             "build MB": built.megabytes,

@@ -37,7 +37,10 @@ def open_bm25s(folder: Path, mapped: bool = False) -> Search:
     import Stemmer
 
     options = {"mmap": True, "override_params": {"backend": "numpy"}} if mapped else {}
-    retriever, stemmer = bm25s.BM25.load(folder, load_corpus=True, show_progress=False, **options), Stemmer.Stemmer("english")
+    retriever, stemmer = (
+        bm25s.BM25.load(folder, load_corpus=True, show_progress=False, **options),
+        Stemmer.Stemmer("english"),
+    )
 
     def search(question: str, count: int) -> list[str]:
         words = bm25s.tokenize(question, stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False)

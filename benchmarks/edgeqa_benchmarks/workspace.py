@@ -24,7 +24,9 @@ class Workspace:
         corpus, draft = self.folder / "corpus", self.folder / "corpus-draft"
         if not corpus.exists():
             if not corpus_files(self.data):
-                raise InputError(f"{self.data / 'wikipedia'} has no .jsonl files: see docs/benchmarks.md for the layout")
+                raise InputError(
+                    f"{self.data / 'wikipedia'} has no .jsonl files: see docs/benchmarks.md for the layout"
+                )
             draft.mkdir(parents=True, exist_ok=True)
             for path in corpus_files(self.data):
                 with open_bytes(path) as packed, (draft / plain_path(path).name).open("wb") as plain:

@@ -41,9 +41,13 @@ def f1(prediction: str, example: Example) -> float:
 
 def answer_spans(text: str, example: Example) -> list[tuple[int, int]]:
     """Where the text holds an answer: the same tokens in any case, or a match of the expression."""
-    if not example.answers:
+    answers = example.answers
+    if not example.regex:  # most passages lack most answers, which a plain search shows many times faster
+        bare = "".join(text.lower().split())
+        answers = [answer for answer in answers if "".join(answer.lower().split()) in bare]
+    if not answers:
         return []
-    return [found.span() for found in _pattern(tuple(example.answers), example.regex).finditer(text) if found[0]]
+    return [found.span() for found in _pattern(tuple(answers), example.regex).finditer(text) if found[0]]
 
 
 @lru_cache(maxsize=64)

@@ -32,7 +32,9 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
 
     def gathered(example: Example) -> list[list[Candidate]]:
         if library is None:
-            passages = [Hit(passage=c.text, title=c.title, document_id=str(i), score=1) for i, c in enumerate(example.contexts)]
+            passages = [
+                Hit(passage=c.text, title=c.title, document_id=str(i), score=1) for i, c in enumerate(example.contexts)
+            ]
             return [reader.gather(example.question, passages, depth)]
         hits = library.search(example.question, 4 * depth.ranked)
         others = [hit for hit in hits if hit.title != example.article and not answer_spans(hit.passage, example)]
@@ -45,7 +47,9 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
     if sum(marks.any() for marks in right) < _FEWEST:
         hint = "" if library else "; questions without passages need --index"
         raise InputError(f"calibrating needs at least {_FEWEST} questions whose answer the model finds{hint}")
-    blend = _fit_blend([(candidates, marks) for (_, candidates), marks in zip(cases, right, strict=True) if marks.any()])
+    blend = _fit_blend(
+        [(candidates, marks) for (_, candidates), marks in zip(cases, right, strict=True) if marks.any()]
+    )
     best = [merge(candidates, blend)[0] for _, candidates in cases]
     correct = np.array([exact_match(one.best.text, example) for one, (example, _) in zip(best, cases, strict=True)])
     calibration = Calibration(blend, _fit_confidence(best, correct), 0, len(examples))

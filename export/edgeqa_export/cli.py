@@ -78,7 +78,11 @@ def distant(index: Path, questions: Path, output: Path, limit: int | None, regex
 @click.argument("source", metavar="RUN_OR_HUB_NAME")
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="MODEL", help="The model folder to write.")
 @click.option(
-    "--precision", type=click.Choice(["fp32", "fp16", "int8", "int4"]), default="int8", show_default=True, help="Of the weights."
+    "--precision",
+    type=click.Choice(["fp32", "fp16", "int8", "int4"]),
+    default="int8",
+    show_default=True,
+    help="Of the weights.",
 )
 @click.option("--ranker", metavar="RUN", help='A ranker with the same vocabulary: a run, a model folder, or "shipped".')
 @click.option("--language", "languages", multiple=True, help="What the model reads, if not English. Repeatable.")

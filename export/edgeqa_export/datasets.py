@@ -94,6 +94,5 @@ def _lines(path: Path, regex: bool) -> Iterator[Example]:
             )
         except (KeyError, TypeError, AttributeError, ValueError) as error:
             raise InputError(
-                f'line {number} is not like {{"question": ..., "answer": [...]}} '
-                f"({type(error).__name__}: {error})"
+                f'line {number} is not like {{"question": ..., "answer": [...]}} ({type(error).__name__}: {error})'
             ) from error

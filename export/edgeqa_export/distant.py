@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from edgeqa.headings import heading
 from edgeqa.index.analyser import fold
 from edgeqa.library import Library
-from edgeqa.results import heading
 from edgeqa.stop_words import stop_words
 from edgeqa_export.answers import answer_spans
 from edgeqa_export.datasets import Context, Example
@@ -29,7 +29,7 @@ def supervise(library: Library, example: Example) -> Example | None:
     names = {fold(word) for word in _WORD.findall(example.question)[1:] if word[0].isupper()} - _STOP_WORDS
     positives, negatives = [], []
     for hit in library.search(example.question, _SEARCHED):
-        context = Context(heading(hit.title, hit.location), hit.passage)
+        context = Context(heading(hit), hit.passage)
         spans = answer_spans(hit.passage, example)
         if not spans:
             if not any(hit.passage[:60] in own.text or own.text[:60] in hit.passage for own in example.contexts):

@@ -47,7 +47,7 @@ def export(
         draft = Path(scratch, "model")
         draft.mkdir()
         networks = {role: _write(role, checkpoint, draft, precision) for role, checkpoint in checkpoints.items()}
-        errors = {}
+        errors: dict[str, float] = {}
         for role, network in networks.items():
             errors |= _errors(checkpoints[role], network, draft)
         (draft / TOKENIZER_FILE).write_text(reader.tokenizer.to_str(), encoding="utf-8")

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edgeqa.headings import heading
 from edgeqa.index import text
 from edgeqa.index.segment import LENGTH_STEP
-from edgeqa.results import heading
-from edgeqa_index.inversion import Inverter
 from edgeqa.passages import passage_spans
+from edgeqa_index.inversion import Inverter
 
 
 class Fragment(NamedTuple):
@@ -35,7 +35,7 @@ def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: bytes)
     blocks: list[list[bytes]] = []
     lengths, fragment_sizes, filled = [], [], text.BLOCK_BYTES
     for place, content, _ in fragments:
-        above = heading(place.title, place.location).encode()
+        above = heading(place).encode()
         spans = list(passage_spans(content))
         fragment_sizes.append(len(spans))
         reached = -1

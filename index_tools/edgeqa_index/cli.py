@@ -22,7 +22,9 @@ _NAMED_ONE_BY_ONE = 10  # files of a kind that we do not read; more are counted 
 
 @click.command()
 @click.argument("sources", nargs=-1, type=options.PATH)
-@click.option("-o", "--output", type=options.PATH, required=True, metavar="INDEX", help="The index to create or update.")
+@click.option(
+    "-o", "--output", type=options.PATH, required=True, metavar="INDEX", help="The index to create or update."
+)
 @click.option("--language", help="Picks the stemmer and stop words.  [default: english]")
 @click.option("--prune", type=click.Choice(list(LEVELS)), help="Trades size against recall.  [default: default]")
 @click.option("--include", multiple=True, metavar="PATTERN", help="Take only matching files. Repeatable.")
@@ -35,7 +37,12 @@ _NAMED_ONE_BY_ONE = 10  # files of a kind that we do not read; more are counted 
 @options.threads
 @options.as_json
 def index(
-    sources: tuple[Path, ...], output: Path, include: tuple[str, ...], exclude: tuple[str, ...], as_json: bool, **given: Any
+    sources: tuple[Path, ...],
+    output: Path,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    as_json: bool,
+    **given: Any,
 ) -> None:
     """Index files and folders, or update an index.
 
@@ -57,8 +64,8 @@ def index(
             bar.set_postfix_str(f"{progress.documents:,} documents", refresh=False)
             bar.update(progress.bytes_done - bar.n)
 
-        patterns = {"include": include or None, "exclude": exclude or None}
-        report = edgeqa_index.build(sources or None, output, progress=show, **patterns, **given)
+        given |= {"include": include or None, "exclude": exclude or None}
+        report = edgeqa_index.build(sources or None, output, progress=show, **given)
     if as_json:
         show_json(asdict(report))
     else:
@@ -72,7 +79,9 @@ def _summary(report: BuildReport, output: Path) -> list[str]:
     counted = len(foreign) > _NAMED_ONE_BY_ONE
     for problem in report.skipped:
         if not (counted and problem.reason == UNSUPPORTED):
-            lines.append(f"Skipped {problem.file}: {problem.reason}" + problem.stale * "; its earlier text is kept, as stale")
+            lines.append(
+                f"Skipped {problem.file}: {problem.reason}" + problem.stale * "; its earlier text is kept, as stale"
+            )
     if counted:
         kinds = Counter(PurePosixPath(problem.file).suffix.lower() or "other" for problem in foreign)
         listed = ", ".join(f"{count:,} {suffix}" for suffix, count in kinds.most_common())
@@ -81,8 +90,8 @@ def _summary(report: BuildReport, output: Path) -> list[str]:
     return [
         *lines,
         f"{output}: {_count(report.documents, 'document')}, {_count(report.passages, 'passage')} "
-        f"({report.added:,} added, {report.updated:,} updated, {report.removed:,} removed, {report.unchanged:,} unchanged; "
-        f"{_count(len(report.skipped), 'file')} skipped) in {report.seconds:.1f} s",
+        f"({report.added:,} added, {report.updated:,} updated, {report.removed:,} removed, "
+        f"{report.unchanged:,} unchanged; {_count(len(report.skipped), 'file')} skipped) in {report.seconds:.1f} s",
     ]
 
 

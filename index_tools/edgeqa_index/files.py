@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,10 +12,14 @@ from pathlib import Path
 from typing import IO, Any
 
 import orjson
-import zstandard
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 Tally = Callable[[int], None]  # is told how far into the file on disk the reading has come
 
@@ -22,13 +27,11 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": lambda file: gzip.GzipFile(fileobj=file),
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
-    ".zst": lambda file: zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True),
+    ".zst": zstd.ZstdFile,
 }
 _SAMPLE_BYTES = 4 * limits.MB
-_ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 "
-    "cp874 koi8-r cp932 euc-jp gb18030 big5 cp949"
-).split()
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255
+    cp1256 cp874 koi8-r cp932 euc-jp gb18030 big5 cp949""".split()
 
 
 def is_compressed(path: Path) -> bool:
@@ -54,7 +57,7 @@ class _Unpacked(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         try:
             count: int = self._stream.readinto(buffer)  # type: ignore[union-attr]
-        except (EOFError, OSError, lzma.LZMAError, zlib.error, zstandard.ZstdError) as error:
+        except (EOFError, OSError, lzma.LZMAError, zlib.error, zstd.ZstdError) as error:
             raise InputError(f"it is truncated or damaged ({error})") from error
         self._given += count
         if self._given > max(limits.COMPRESSION_GRACE, limits.COMPRESSION_RATIO * self._file.tell()):

@@ -105,7 +105,9 @@ class Intake:
             self._fail(file, outcome)
 
     def _pieces(self, file: File | None, item: Item, parsed: Parsed) -> Iterator[Fragment]:
-        file_id, date = (file.id, time.strftime("%Y-%m-%d", time.localtime(file.modified // 10**9))) if file else ("", "")
+        file_id, date = (
+            (file.id, time.strftime("%Y-%m-%d", time.localtime(file.modified // 10**9))) if file else ("", "")
+        )
         if parsed.note:
             self.notes[file_id] = parsed.note
         offset, title, blank = 0, parsed.title[:_LONGEST_LABEL], ""

@@ -1,32 +1,33 @@
 """Passages into sorted posting keys, as arrays: Python looks at each distinct word once, not at each use."""
 
-from functools import lru_cache
-from itertools import chain
+from string import ascii_letters, digits
 
 import numpy as np
 
-from edgeqa.index.analyser import NUMERIC, STOP, Analyser, bigram_hash
+from edgeqa.index.analyser import NUMERIC, STOP, bigram_hash
 from edgeqa.index.postings import CODE_BITS, IN_HEADING, MAX_COUNT, TERM_SHIFT
 from edgeqa_index.pruning import Pruning
+from edgeqa_index.vocabulary import Vocabulary
 
-_JOINER = 1  # stands for "-", "." and ",", which belong to a word only between two of its characters
-_KINDS = bytes(2 if byte > 127 or chr(byte).isalnum() else chr(byte) in "-.," for byte in range(256))
+_DOT, _DASH, _LETTER, _OTHER = 1, 2, 3, 4  # kinds of byte; "other" is a digit, or part of a longer character
+_ASCII_KINDS = (
+    {".": _DOT, "-": _DASH, ",": _DASH} | dict.fromkeys(ascii_letters, _LETTER) | dict.fromkeys(digits, _OTHER)
+)
+_KINDS = bytes(_OTHER if byte > 127 else _ASCII_KINDS.get(chr(byte), 0) for byte in range(256))
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_REMEMBERED = 300_000  # chunks; about 80 MB
 
 
 class Inverter:
     def __init__(self, language: str, pruning: Pruning) -> None:
-        analyser = Analyser(language)
         self._pruning = pruning
-        self._hashes = lru_cache(_REMEMBERED)(lambda chunk: tuple(analyser.hashes(chunk.decode())))
+        self._vocabulary = Vocabulary(language)
 
     def invert(self, fields: list[bytes]) -> np.ndarray:
         """Sorted uint64 keys. `fields` holds the heading and then the text of each passage, in UTF-8."""
         data = b" ".join([b"", *fields, bytes(8)])
         starts, ends = _chunk_bounds(data)
-        terms, chunk_of = self._terms(data.lower(), starts, ends)  # both (terms,), without stop words
+        terms, chunk_of = self._terms(data.lower(), starts, ends)  # both (terms,)
         field_ends = np.cumsum(np.fromiter(map(len, fields), np.int64, len(fields)) + 1)
         per_field = np.diff(starts.searchsorted(field_ends), prepend=0)
         field_of = np.repeat(np.arange(len(fields), dtype=np.uint32), per_field)[chunk_of]
@@ -46,22 +47,21 @@ class Inverter:
 
     def _terms(self, data: bytes, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The hashes of all words in order, and the chunk that each came from."""
-        samples, kind_of = _distinct(_fingerprints(data, starts, ends))
-        chunks = map(data.__getitem__, map(slice, starts[samples].tolist(), ends[samples].tolist()))
-        hashes = list(map(self._hashes, chunks))
-        sizes = np.fromiter(map(len, hashes), np.int64, len(hashes))
-        table = np.fromiter(chain.from_iterable(hashes), np.uint64)
+        prints = _fingerprints(data, starts, ends)
+        samples, kind_of = _distinct(prints)
+        table, firsts, sizes = self._vocabulary.look_up(prints[samples], data, starts[samples], ends[samples])
         counts = sizes[kind_of]
         chunk_of = np.repeat(np.arange(len(starts)), counts)
-        shift = sizes.cumsum()[kind_of] - counts.cumsum()
+        shift = (firsts + sizes)[kind_of] - counts.cumsum()
         return table[np.arange(len(chunk_of)) + shift[chunk_of]], chunk_of
 
 
 def _chunk_bounds(data: bytes) -> tuple[np.ndarray, np.ndarray]:
     """Cuts only at ASCII bytes that the analyser never takes into a word, so chunks can be analysed alone."""
     kinds = np.frombuffer(data.translate(_KINDS), np.uint8)
-    inside = kinds > _JOINER
-    inside[1:-1] |= (kinds[1:-1] == _JOINER) & inside[:-2] & inside[2:]
+    inside = kinds >= _LETTER
+    joining = (kinds[1:-1] == _DOT) | (kinds[1:-1] == _DASH) & (np.maximum(kinds[:-2], kinds[2:]) == _OTHER)
+    inside[1:-1] |= joining & inside[:-2] & inside[2:]
     edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
     return edges[::2].copy(), edges[1::2].copy()
 

@@ -10,6 +10,7 @@ import numpy as np
 from edgeqa.errors import InputError
 from edgeqa.index.manifest import Manifest, Settings
 from edgeqa.index.scope import documents_named, files_named
+from edgeqa.index.segment import name_hash
 from edgeqa.index.store import check_magic
 from edgeqa_index.merging import merged, stored_fragments
 from edgeqa_index.writer import Writer, resolved, writer_lock
@@ -62,11 +63,14 @@ def rewrite(
 ) -> Manifest:
     """The caller holds the writer's lock on `path`."""
     with Writer(path) as old, Writer(target, settings or old.manifest.settings) as new:
-        segments = new.write(stored_fragments(old.store, old.holdings(old.manifest.segments)), threads, False)
+        held = old.holdings(old.manifest.segments)
+        segments = new.write(stored_fragments(old.store, held), threads, resumable=False)
         sources = [replace(source, stored=None) for source in old.sources()]
-        if not keep_paths:
-            indexed = [{f: e for f, e in s.files.items() if not e.problem or f in old.manifest.stale} for s in sources]
-            sources = [replace(s, root=None, options={}, files=files) for s, files in zip(sources, indexed, strict=True)]
+        if not keep_paths:  # nor the names of files that were skipped or removed
+            present = set(held.files[held.live].tolist())
+            for source in sources:
+                source.root, source.options = None, {}
+                source.files = {file: entry for file, entry in source.files.items() if name_hash(file) in present}
         return new.commit(segments, sources, old.manifest.stale)
 
 

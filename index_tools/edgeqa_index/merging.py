@@ -1,6 +1,7 @@
 """Rewriting segments from their stored text: a few small ones after an update, or all of them to compact."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from edgeqa.index import text
 from edgeqa.index.manifest import SegmentEntry
@@ -12,28 +13,32 @@ from edgeqa_index.holdings import Holdings
 from edgeqa_index.writer import Writer
 
 _ALWAYS_MERGED = 1000  # passages; rewriting so few takes no time that anyone notices
-_RATIO = 2  # a segment is left alone while it is this many times all the smaller ones: a few segments in all
+_RATIO = 2  # a segment is left alone while it is this many times all the later ones: a few segments in all
 _MOST_DELETED = 1 / 3
 
 
 def merged(writer: Writer, segments: list[SegmentEntry], threads: int | None) -> list[SegmentEntry]:
-    """The same documents in fewer segments, where that is due."""
-    due = _due(segments)
-    if not due:
-        return segments
-    rewritten = writer.write(stored_fragments(writer.store, writer.holdings(due)), threads, resumable=False)
-    return [entry for entry in segments if entry not in due] + rewritten
+    """The same documents in fewer segments, where that is due. The order stays, since a document may span two."""
+    result = []
+    for group in _groups(segments):
+        if len(group) > 1 or group[0].deleted_passages > _MOST_DELETED * group[0].passages:
+            group = writer.write(stored_fragments(writer.store, writer.holdings(group)), threads, resumable=False)
+        result += group
+    return result
 
 
-def _due(segments: list[SegmentEntry]) -> list[SegmentEntry]:
+def _groups(segments: list[SegmentEntry]) -> Iterator[list[SegmentEntry]]:
+    """Neighbours that are to become one."""
+
     def live(entry: SegmentEntry) -> int:
         return entry.passages - entry.deleted_passages
 
-    unfilled = sorted((e for e in segments if live(e) < pipeline.SEGMENT_PASSAGES // 2), key=live, reverse=True)
-    while unfilled and live(unfilled[0]) > max(_ALWAYS_MERGED, _RATIO * sum(map(live, unfilled[1:]))):
-        unfilled.pop(0)
-    small = unfilled if len(unfilled) > 1 else []
-    return [entry for entry in segments if entry in small or entry.deleted_passages > _MOST_DELETED * entry.passages]
+    for full, neighbours in groupby(segments, key=lambda entry: live(entry) >= pipeline.SEGMENT_PASSAGES // 2):
+        run = list(neighbours)
+        while run and (full or live(run[0]) > max(_ALWAYS_MERGED, _RATIO * sum(map(live, run[1:])))):
+            yield [run.pop(0)]
+        if run:
+            yield run
 
 
 def stored_fragments(store: Store, holdings: Holdings) -> Iterator[Fragment]:

@@ -4,15 +4,17 @@ Threads suffice, since numpy and zstd do most of the work without the interprete
 they ask nothing of the program that calls us.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
 from pathlib import Path
 
 from edgeqa.cores import usable_cores
 from edgeqa.index.manifest import SegmentEntry, Settings
 from edgeqa.index.postings import MAX_PASSAGES
 from edgeqa.index.store import Store
-from edgeqa.index.text import train_dictionary
+from edgeqa.index.text import SAMPLE_CHARACTERS, train_dictionary
 from edgeqa_index.batches import Batch, Fragment, make_batch
 from edgeqa_index.inversion import Inverter
 from edgeqa_index.parallel import in_order
@@ -37,21 +39,20 @@ def write_segments(
     threads = threads or min(usable_cores() + 1, _MAX_THREADS)
     pruning = LEVELS[settings.prune]
     inverter = Inverter(settings.language, pruning)
-    dictionary = b""
-
-    def batches() -> Iterator[list[Fragment]]:
-        nonlocal dictionary
-        for number, group in enumerate(_grouped(fragments)):
-            if number == 0:
-                dictionary = train_dictionary("".join(fragment.text for fragment in group).encode())
-            yield group
+    groups = _grouped(fragments)
+    opening = deque(islice(groups, max(1, SAMPLE_CHARACTERS // BATCH_CHARACTERS)))
+    if not opening:
+        return
+    sample = (fragment.text.encode() for group in opening for fragment in group)
+    dictionary = train_dictionary(b"".join(sample), opening[0][0].place)
+    groups = chain((opening.popleft() for _ in range(len(opening))), groups)
 
     def work(group: list[Fragment]) -> Batch:
         return make_batch(group, inverter, dictionary)
 
     pool, writer = ThreadPoolExecutor(threads), None
     try:
-        for group, batch in in_order(pool, work, batches(), threads):
+        for group, batch in in_order(pool, work, groups, threads):
             if writer and writer.passages + len(batch.lengths) > SEGMENT_PASSAGES:
                 yield writer.finish(pruning, pool, threads)
                 writer.close()

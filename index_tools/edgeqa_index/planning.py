@@ -120,7 +120,9 @@ def _take_over_from_parents(plan: Plan, root: Path) -> None:
 
 def _compare(plan: Plan, source: Source, listing: Listing, options: dict[str, Any]) -> None:
     assert source.root is not None
-    fields, before = (Fields(*(o.get(f"{f}_field") for f in ("id", "title", "text"))) for o in (options, source.options))
+    fields, before = (
+        Fields(*(o.get(f"{f}_field") for f in ("id", "title", "text"))) for o in (options, source.options)
+    )
     for below, reason in (listing.passed_over | listing.unreadable).items():
         plan.skipped.append(FileProblem(file_id(source, below), reason))
     unknown = tuple(f"{file_id(source, below)}/" for below in listing.unreadable)

@@ -94,4 +94,6 @@ def _matches(path: str, patterns: list[str]) -> bool:
         return False
     parts = path.lower().split("/")
     forms = [*parts, *("/".join(parts[: depth + 1]) for depth in range(len(parts)))]
-    return any(fnmatchcase(form, pattern.lower().removeprefix("**/").rstrip("/")) for pattern in patterns for form in forms)
+    return any(
+        fnmatchcase(form, pattern.lower().removeprefix("**/").rstrip("/")) for pattern in patterns for form in forms
+    )

@@ -65,7 +65,7 @@ class Writer:
             with self.store.reading() as transaction:
                 self.manifest = read_manifest(self.store, transaction)
                 frame = transaction.get(PENDING_KEY)
-                pending = Manifest.decode(frame, path) if frame else self.manifest
+                pending = Manifest.decode(bytes(frame), path) if frame else self.manifest
             self.pending = pending.segments if frame else []  # finished by an update that was interrupted
             self._next_number = max(pending.next_number, self.manifest.next_number)
             self._sweep()
@@ -96,7 +96,9 @@ class Writer:
     def with_deletions(self, holdings: Holdings, live: np.ndarray) -> list[SegmentEntry]:
         """The segments with only these entries live, less those that have none left."""
         entries, snapshot = [], holdings.snapshot
-        for entry, segment, was, now in zip(snapshot.manifest.segments, snapshot.segments, snapshot.live, holdings.by_segment(live), strict=True):
+        for entry, segment, was, now in zip(
+            snapshot.manifest.segments, snapshot.segments, snapshot.live, holdings.by_segment(live), strict=True
+        ):
             if now.any() and (was != now).any():
                 number, sizes = self._number(), np.diff(segment.tables.document_starts)
                 frame = pack_arrays({"documents": np.flatnonzero(~now).astype(np.int32)})

@@ -65,7 +65,7 @@ def merge(candidates: list[Candidate], blend: dict[str, float]) -> list[Merged]:
     for score, candidate in scored:
         group = equal.setdefault(answer_key(candidate.text), [])
         group.append((math.exp(max(score - scored[0][0], -50)), candidate))
-    groups = sorted(([sum(mass for mass, _ in group), group] for group in equal.values()), key=lambda g: -g[0])
+    groups = sorted(((sum(mass for mass, _ in group), group) for group in equal.values()), key=lambda g: -g[0])
     total = sum(mass for mass, _ in groups)
     merged: list[Merged] = []
     for mass, group in groups:

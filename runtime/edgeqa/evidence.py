@@ -2,14 +2,17 @@
 
 import re
 
+from edgeqa.headings import heading
 from edgeqa.index.analyser import fold
-from edgeqa.results import Passage, heading
+from edgeqa.results import Passage
+from edgeqa.sentences import sentence_spans
 from edgeqa.stop_words import stop_words
 
 _WORD = re.compile(r"\w+")
 _ANSWER_TOKEN = re.compile(r"(?:(?<!\w)-)?\d+(?:\.\d+)*|[^\W\d]+|[$€£¥%+#]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
-_IDENTIFIER = re.compile(r"(?<![a-z])([a-z]+)-?(\d+(?:\.\d+)*)")
+_NUMBERED = re.compile(r"(?<![a-z])([a-z]+)[- ]?(\d+(?:\.\d+)*)")
+_LIST = 3  # numbered things of one kind in a passage; with so many, each sentence is about its own
 _STOP_WORDS = stop_words("english")
 _ARTICLES = ("a", "an", "the")
 
@@ -25,7 +28,7 @@ class QuestionWords:
         folded = fold(question)
         self._words = set(_WORD.findall(folded))
         self.stems = sorted({word[: max(4, len(word) - 3)] for word in self._words - _STOP_WORDS})
-        self._identifiers = _IDENTIFIER.findall(folded)
+        self._numbered = {pair for pair in _NUMBERED.findall(folded) if pair[0] not in _STOP_WORDS}
 
     def coverage(self, passage: Passage) -> float:
         """The share of the question's content words that the passage or its heading has."""
@@ -37,19 +40,21 @@ class QuestionWords:
         words = set(_WORD.findall(fold(answer))) - _STOP_WORDS
         return len(words & self._words) / max(1, len(words))
 
-    def names_another(self, passage: Passage) -> bool:
-        """Whether the question is about HX-220, say, and the passage about HX-200 alone."""
-        if not self._identifiers:
+    def names_another(self, passage: Passage, at: int | None = None) -> bool:
+        """Whether the question is about HX-220 or crate 7, say, and the passage, at this offset, about another."""
+        if not self._numbered:
             return False
-        text = _folded(passage)
-        stated = _IDENTIFIER.findall(text)
-        return any(
-            (series, number) not in stated
-            and f"{series} {number}" not in text
-            and any(series == other for other, _ in stated)
-            for series, number in self._identifiers
-        )
+        stated = set(_NUMBERED.findall(_folded(passage)))
+        kinds = {kind for kind, _ in self._numbered}
+        if at is not None and sum(kind in kinds for kind, _ in stated) >= _LIST and not self._misses(stated):
+            sentence = next(passage.passage[a:b] for a, b in sentence_spans(passage.passage) if at < b)
+            stated = set(_NUMBERED.findall(fold(f"{heading(passage)}\n{sentence}")))
+        return self._misses(stated)
+
+    def _misses(self, stated: set[tuple[str, str]]) -> bool:
+        asked, matched = ({kind for kind, _ in pairs} for pairs in (self._numbered, self._numbered & stated))
+        return any(kind in asked and kind not in matched for kind, _ in stated)
 
 
 def _folded(passage: Passage) -> str:
-    return fold(f"{heading(passage.title, passage.location)} {passage.passage}")
+    return fold(f"{heading(passage)} {passage.passage}")

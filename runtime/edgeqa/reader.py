@@ -89,7 +89,9 @@ class Reader:
         keys = None if listed is None else _keys(frozenset(listed))
         search = [hit.score / hits[0].score - 1 for hit in hits]
         ranker = model.rank(tokens, hits) if len(hits) > 1 else [0.0]
-        order = sorted(range(len(hits)), key=lambda i: -(ranker[i] + _SEARCH_WEIGHT * search[i]))
+        order = sorted(
+            range(len(hits)), key=lambda i: (words.names_another(hits[i]), -ranker[i] - _SEARCH_WEIGHT * search[i])
+        )
         order = order[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
         found: list[Candidate] = []
         for first in range(0, len(order), _READ_AT_ONCE):
@@ -98,13 +100,12 @@ class Reader:
             for i, spans in zip(chosen, readings, strict=True):
                 hit = hits[i]
                 shared = {"ranker": ranker[i], "search": search[i], "coverage": words.coverage(hit)}
-                wrong_subject = words.names_another(hit)
                 for (start, end, logit, share), relevance in spans:
                     text = hit.passage[start:end]
                     if keys is None or answer_key(text) in keys:
                         own = {"span": logit, "share": share, "relevance": relevance, "echo": words.echo(text)}
                         own["words"] = math.log(len(text.split()))
-                        found.append(Candidate(hit, start, end, shared | own, wrong_subject))
+                        found.append(Candidate(hit, start, end, shared | own, words.names_another(hit, start)))
             if self.calibrated and found and first + _READ_AT_ONCE < len(order):
                 best = merge(found, self.calibration.blend)[0]
                 if best.confidence(self.calibration) >= preset.enough:

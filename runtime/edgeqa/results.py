@@ -1,9 +1,6 @@
 """What searching and asking return."""
 
-import re
 from dataclasses import dataclass
-
-_NUMBERED = re.compile(r"(?:page|slide|row|line) \d+(?:: |$)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,15 +30,6 @@ class Answer(Passage):
     confidence: float
     start: int
     end: int
-
-
-def heading(title: str, location: str) -> str:
-    """What search and the models see above a passage: its title and heading, without page numbers."""
-    if numbered := _NUMBERED.match(location):
-        location = location[numbered.end() :]
-    if title and location and location not in title:
-        return f"{title}: {location}"
-    return title or location
 
 
 def clean_text(text: str) -> str:

@@ -70,13 +70,8 @@ def parse(name: str, path: Path) -> Parsed:
     with needs_extra("docs", "reading it"):
         module = import_module(f"{__name__}.{name}")
     parsed: Parsed = module.parse(path)
-    return parsed._replace(title=titled(parsed.title, path), sections=list(parsed.sections))
+    return parsed._replace(title=parsed.title or name_as_title(path), sections=list(parsed.sections))
 
 
-def titled(title: str, path: Path) -> str:
-    """The file's name joins its title when it says more: it may be all that names the subject."""
-    stem = plain_path(path).stem.encode(errors="replace").decode().replace("_", " ")
-    known = re.sub(r"\W", "", title.casefold())
-    if not known:
-        return stem
-    return title if all(word in known for word in re.findall(r"\w+", stem.casefold())) else f"{title} ({stem})"
+def name_as_title(path: Path) -> str:
+    return plain_path(path).stem.encode(errors="replace").decode().replace("_", " ")

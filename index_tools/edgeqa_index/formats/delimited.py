@@ -5,7 +5,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
@@ -21,18 +21,19 @@ def items(file: File) -> Iterator[Item]:
         sample = list(islice(lines(stream), _SAMPLE_LINES))
     separators = ",;\t|" if plain_suffix(file.path) == ".csv" else "\t,;|"
     # Quotes are honoured unless that breaks the file, as it does where a TSV's text merely starts with one.
-    dialects = [(separator, quoting) for separator in separators for quoting in (True, False)[: 1 + (separator == "\t")]]
+    dialects = [
+        (separator, quoting) for separator in separators for quoting in (True, False)[: 1 + (separator == "\t")]
+    ]
     dialect = max(dialects, key=lambda dialect: _regularity(_sample_rows(sample, *dialect)))
     rows = _sample_rows(sample, *dialect)
     width = max((_filled(row) for row in rows), default=0)
-    enough = min(width, max(2, (width + 1) // 2))
-    above = next((at for at, row in enumerate(rows) if any(row) and _filled(row) >= enough), None)
+    above = _header_row(rows, width)
     if above is None:
         return iter(())
     titles = [" ".join(filter(None, row)) for row in rows[:above] if any(row) and not row[0].startswith("sep=")]
     header = _distinct_names(rows[above])
-    if width == 1 and header[0].lower() != "text" or all(not any(map(str.isalpha, name)) for name in rows[above]):
-        header, above, titles = _distinct_names([""] * width), -1, []  # a plain list, or figures without names
+    if (width == 1 and header[0].lower() != "text") or all(not any(map(str.isalpha, name)) for name in rows[above]):
+        header, above, titles = (_distinct_names([""] * width), -1, [])  # a plain list, or figures without names
     return record_items(file, _records(file, dialect, header, above + 1), "\n".join(titles))
 
 
@@ -74,6 +75,19 @@ def _regularity(rows: list[list[str]]) -> tuple[float, int]:
     widths = Counter(len(row) for row in rows if any(row))
     width, count = max(((w, n) for w, n in widths.items() if w > 1), key=lambda pair: pair[::-1], default=(0, 0))
     return count / (widths.total() + 1) * (1 + 0.01 * min(count, 5)), width
+
+
+def _header_row(rows: list[list[str]], width: int) -> int | None:
+    """The first row that is not a title: those are short of cells, or stand apart from a fuller row of names."""
+    lengths = Counter(len(row) for row in rows if _filled(row) > 1)
+    usual = max(lengths, key=lambda length: (lengths[length], length), default=1)
+    filled = [at for at, row in enumerate(rows) if _filled(row) >= min(width, max(2, (width + 1) // 2)) and any(row)]
+    for at, following in pairwise(filled):
+        row, below = rows[at], rows[following]
+        names_below = _filled(below) > _filled(row) and not any(map(str.isdecimal, "".join(below)))
+        if not (names_below and (len(row) < usual or not row[-1])):
+            return at
+    return filled[-1] if filled else None
 
 
 def _filled(row: list[str]) -> int:

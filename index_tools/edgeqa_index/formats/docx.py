@@ -14,10 +14,12 @@ from edgeqa_index.formats.packages import open_package
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _TEXT, _VALUE = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:t", "w:val"))
 _STYLE, _LEVEL = (f"{qn('w:pPr')}/{qn(name)}" for name in ("w:pStyle", "w:outlineLvl"))
-_CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:noBreakHyphen"): "-", _PARAGRAPH: "\n"}
+_CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:noBreakHyphen"): "-", _PARAGRAPH: "\n"}
 _NOT_SHOWN = ("{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback", qn("w:moveFrom"))
 _HEADING_STYLE = re.compile(r"heading (\d)|title$", re.IGNORECASE)
 _BODY_LEVEL = 9
+_CONTENTS_LINE = re.compile(r"\t\s*(?:\d+|N/A)$")  # a table of contents that was typed by hand
+_RUN, _BOLD = qn("w:r"), f"{qn('w:rPr')}/{qn('w:b')}"
 
 
 def parse(path: Path) -> Parsed:
@@ -49,14 +51,25 @@ def _add_blocks(outline: Outline, parent: Any, levels: dict[str, int], contents:
     for element in parent:
         if element.tag == _PARAGRAPH:
             style = found.get(_VALUE) if (found := element.find(_STYLE)) is not None else None
-            if (level := levels.get(style or "", _own_level(element))) is not None:
-                outline.heading(_text(element), level)
+            text, level = _text(element), levels.get(style or "", _own_level(element))
+            if level is None and _is_set_as_a_heading(element, text):
+                level = _BODY_LEVEL
+            if level is not None and not _CONTENTS_LINE.search(text):
+                outline.heading(text, level)
             elif style not in contents:
-                outline.paragraph(_text(element))
+                outline.paragraph(text.replace("\t", " "))
         elif element.tag == _TABLE:
             outline.table(_rows(element))
         else:  # content controls and the like wrap ordinary blocks
             _add_blocks(outline, element, levels, contents)
+
+
+def _is_set_as_a_heading(paragraph: Any, text: str) -> bool:
+    """Many people make a heading by putting a short line in bold."""
+    if not 0 < len(text) < 80 or text[-1] in ".,;":
+        return False
+    marks = (run.find(_BOLD) for run in paragraph.iter(_RUN) if _text(run))
+    return all(mark is not None and mark.get(_VALUE) not in ("0", "false") for mark in marks)
 
 
 def _own_level(element: Any) -> int | None:

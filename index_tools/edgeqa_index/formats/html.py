@@ -15,7 +15,7 @@ _NEVER_TEXT = "script, style, noscript, template, svg, iframe, select, rt, annot
 _FURNITURE = """nav, footer, button, [hidden], [aria-hidden=true], [role=navigation], [role=banner],
     [role=contentinfo], [role=search], [role=dialog], [style*="display:none"], [style*="display: none"],
     .navbox, .mw-editsection, .mw-jump, .mw-jump-link, .noprint, .reference, .references, .catlinks, .printfooter,
-    .hatnote, .toc, #toc, .headerlink"""
+    .hatnote, .toc, #toc, .headerlink, header ul, #siteNotice"""
 _LIKELY_FURNITURE = """aside, body > header, .nav, .navbar, .menu, #menu, #nav, .sidebar, #sidebar, .footer, #footer,
     .breadcrumb, .breadcrumbs, .cookie-banner, #cookie-banner, .cookie-notice, .share"""
 _CONTENT = ("main, [role=main]", "article")
@@ -61,7 +61,7 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
     for node in reversed(root.css("table")):
         _flatten_table(node)
     for node in reversed(root.css(_HEADINGS)):
-        node.replace_with(f"{_BLOCK}{_HEADING}{(node.tag or 'h1')[1]}{_plain(node)}{_BLOCK}")
+        node.replace_with(f"{_BLOCK}{_HEADING}{(node.tag or 'h1')[1]}{_heading_text(node)}{_BLOCK}")
     for block in root.text().split(_BLOCK):
         if block.startswith(_HEADING) and block[1:2].isdecimal():
             outline.heading(block[2:], int(block[1]))
@@ -98,8 +98,13 @@ def _drop(nodes: list[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
-def _plain(node: LexborNode) -> str:
-    return " ".join(node.text().replace(_BLOCK, " ").replace(_LINE, " ").split())
+def _plain(node: LexborNode, between: str = " ") -> str:
+    lines = (" ".join(line.split()) for line in node.text().replace(_BLOCK, _LINE).split(_LINE))
+    return between.join(filter(None, lines)).replace(",,", ",")
+
+
+def _heading_text(node: LexborNode) -> str:
+    return _plain(node).removesuffix("¶").removesuffix(" #").removeprefix("# ")  # the marks of permalinks
 
 
 def _flatten_table(table: LexborNode) -> None:
@@ -113,7 +118,7 @@ def _flatten_table(table: LexborNode) -> None:
         for cell in cells:
             while spanning.get(len(texts), (-1, ""))[0] >= number:
                 texts.append(spanning[len(texts)][1])
-            text, attributes = _plain(cell), cell.attributes
+            text, attributes = _plain(cell, ", " if cell.tag == "td" else " "), cell.attributes
             if len(text) > _LAYOUT_CELL:
                 return
             across, down = (_span(attributes.get(name)) for name in ("colspan", "rowspan"))

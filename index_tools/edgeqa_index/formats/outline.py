@@ -7,6 +7,7 @@ from edgeqa_index.formats.base import Parsed, spaced
 
 _LONGEST_HEADING = 150  # characters; past this it is a paragraph in a heading's style
 _HEADINGS_IN_A_LOCATION = 3
+_CONTENTS = ("contents", "table of contents")  # no parent of what follows, whatever its level
 
 
 class Outline:
@@ -24,7 +25,7 @@ class Outline:
             return
         if self._has_body:
             self._close()
-        self._headings = [above for above in self._headings if above[0] < level]
+        self._headings = [above for above in self._headings if above[0] < level and above[1].lower() not in _CONTENTS]
         if level <= 1 and not self._sections and not self._lines and text in (self.title or text):
             self.title = text
         else:
@@ -53,7 +54,9 @@ class Outline:
 def row_text(header: Sequence[str], cells: Sequence[str]) -> str:
     """A row that can be read alone: "Model: HX-200; Torque: 45 N·m." """
     names = [*header, *[""] * (len(cells) - len(header))]
-    facts = [f"{name}: {cell}" if name and name != cell else cell for name, cell in zip(names, cells, strict=False) if cell]
+    facts = [
+        f"{name}: {cell}" if name and name != cell else cell for name, cell in zip(names, cells, strict=False) if cell
+    ]
     text = "; ".join(facts)
     return text if not text or text[-1] in ".!?" else f"{text}."
 
@@ -65,9 +68,9 @@ def table_lines(rows: Sequence[Sequence[str]], header: bool | None = None) -> li
     while rows and len(set(filter(None, rows[0]))) == 1 and (len(rows[0]) != 2 or all(rows[0])):  # a caption
         lines.append(next(filter(None, rows.pop(0))))
     if header is None:  # two columns are as often names and values; then the first row soon has a digit or colon
-        header = len(rows) > 1 and (
-            len(rows[0]) > 2 or not any(c.isdigit() or c == ":" for c in "".join(rows[0]))
-        )
+        header = len(rows) > 1 and (len(rows[0]) > 2 or not any(c.isdigit() or c == ":" for c in "".join(rows[0])))
     if header and len(rows) > 1:
         return lines + [row_text(rows[0], row) for row in rows[1:]]
-    return lines + [row_text([row[0].rstrip(":")], row[1:]) if len(row) == 2 and row[1] else row_text([], row) for row in rows]
+    return lines + [
+        row_text([row[0].rstrip(":")], row[1:]) if len(row) == 2 and row[1] else row_text([], row) for row in rows
+    ]

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import pairwise
 
 from edgeqa.documents import Section
 from edgeqa.sentences import SENTENCE_GAP
@@ -11,7 +12,7 @@ from edgeqa_index.formats.wrapping import mend, words_of
 _EDGE = 2  # lines at the top, and at the bottom, that may be running heads
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:of|/) ?\d+)?\W*", re.IGNORECASE)
 _NUMBER_AT_AN_END = re.compile(r"^\d{1,5}\b|\b\d{1,5}(?=(?: ?(?:of|/) ?\d+)?$)")
-_FULL_LINE = 0.85  # of a typical long line; a shorter one that ends a sentence ends its paragraph
+_FULL_LINE = 0.85  # of a typical long line; a shorter one ends its paragraph, unless the next plainly goes on
 _LONGEST_CARRY = 400  # characters
 
 
@@ -32,10 +33,7 @@ def _without_running_heads(pages: list[str]) -> list[list[str]]:
     """A repeated head is kept the first time, since it may be all that names the document."""
     split = [[line for line in map(str.strip, page.split("\n")) if line] for page in pages]
     keys = [
-        {
-            at: _NUMBER_AT_AN_END.sub(lambda number, page=page: f"#{int(number[0]) - page}", lines[at])  # type: ignore[misc]
-            for at in {*range(len(lines))[:_EDGE], *range(len(lines))[-_EDGE:]}
-        }
+        {at: _head_key(lines[at], page) for at in {*range(len(lines))[:_EDGE], *range(len(lines))[-_EDGE:]}}
         for page, lines in enumerate(split)
     ]
     uses = Counter(key for edges in keys for key in set(edges.values()))
@@ -49,12 +47,19 @@ def _without_running_heads(pages: list[str]) -> list[list[str]]:
     return split
 
 
+def _head_key(line: str, page: int) -> str:
+    """The same for lines that differ only in a number that counts with the pages."""
+    return _NUMBER_AT_AN_END.sub(lambda number: f"#{int(number[0]) - page}", line, count=1)
+
+
 def _paragraphs(lines: list[str]) -> str:
     if not lines:
         return ""
     full = _FULL_LINE * max(40, sorted(map(len, lines))[len(lines) * 3 // 4])
-    ends = [
-        ("\n" if line[-1] == "-" else " ") if len(line) >= full else ("\n\n" if line[-1] in ".!?" else "\n")
-        for line in lines
-    ]
-    return "".join(map(str.__add__, lines, ends)).rstrip()
+    parts: list[str] = []
+    for line, following in pairwise([*lines, ""]):
+        if line[-1] == "-" or (line[-1] in ".!?" and len(line) >= full):
+            parts += line, "\n"
+        else:
+            parts += line, " " if len(line) >= full or following[:1].islower() or line[-1] == "," else "\n\n"
+    return "".join(parts).rstrip()

@@ -48,7 +48,12 @@ def _page_text(page: Any) -> str:
     left, bottom, right, top = page.get_cropbox()
     if _crosses_columns(text_page, left, right) and (gap := _gutter(text_page, left, right)):
         middle, low, high = gap
-        boxes = [(left, high, right, top), (left, low, middle, high), (middle, low, right, high), (left, bottom, right, low)]
+        boxes = [
+            (left, high, right, top),
+            (left, low, middle, high),
+            (middle, low, right, high),
+            (left, bottom, right, low),
+        ]
         text = "\n".join(text_page.get_text_bounded(*box) for box in boxes)
     text_page.close()
     page.close()

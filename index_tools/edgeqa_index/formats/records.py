@@ -12,7 +12,7 @@ from typing import Any
 from edgeqa.documents import Section
 from edgeqa.errors import InputError
 from edgeqa_index import limits
-from edgeqa_index.formats import titled
+from edgeqa_index.formats import name_as_title
 from edgeqa_index.formats.base import File, Item, Parsed, record_item, spaced
 from edgeqa_index.formats.outline import row_text
 
@@ -33,7 +33,7 @@ def record_items(file: File, records: Iterable[tuple[str, dict[str, Any]]], capt
     if not file.fields.text and _field_names(file, tuple(first[1]), first[0])["text"] is None:
         rows = (Section(written_out(record), where) for where, record in records)
         sections = spaced(chain([Section(caption)], rows))
-        yield Item(file.id, file.digest, Parsed(titled("", file.path), sections))
+        yield Item(file.id, file.digest, Parsed(name_as_title(file.path), sections))
         return
     keys = None
     for where, record in records:

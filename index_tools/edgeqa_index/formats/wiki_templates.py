@@ -7,9 +7,19 @@ from mwparserfromhell.nodes import Template
 from mwparserfromhell.wikicode import Wikicode
 
 _MONTHS = "January February March April May June July August September October November December".split()
-_SYMBOLS = {"ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "nbsp": " ", "'": "'", "'s": "'s", "·": ", "}
+_SYMBOLS = {
+    "ndash": "–",
+    "mdash": "—",
+    "snd": " – ",
+    "spaced ndash": " – ",
+    "nbsp": " ",
+    "'": "'",
+    "'s": "'s",
+    "·": ", ",
+}
 _PREFIXES = {"circa": "c. ", "c.": "c. ", "us$": "US$", "usd": "US$", "gbp": "£", "euro": "€", "€": "€"}
-_FIRST = set("nowrap nobr small big em strong sic abbr nihongo ill marriage flag flagu flagcountry quote blockquote nts math mvar url".split())
+_FIRST = """nowrap nobr small big em strong sic abbr nihongo ill marriage flag flagu flagcountry quote blockquote nts
+    math mvar url""".split()
 _LAST = {"lang", "transl", "transliteration", "sort", "native name", "linktext"}
 _LISTS = {"hlist", "flatlist", "flat list", "plainlist", "plain list", "ubl", "unbulleted list", "collapsible list"}
 _DATE = re.compile(r"(?:birth|death|start|end|film|release)[ -]date(?: and age)?|dts|bda|dob|as of")

@@ -12,10 +12,12 @@ from edgeqa_index.formats.wiki_templates import template_text
 
 # Cut before parsing, where the time goes: references alone are a third of the markup.
 _UNREAD = re.compile(
-    r"<!--.*?-->|<ref\b[^>]*/>|<(ref|gallery|timeline|imagemap|math|score)\b[^>]*>.*?</\1\s*>|'{2,5}|__[A-Z]+__", re.DOTALL
+    r"<!--.*?-->|<ref\b[^>]*/>|<(ref|gallery|timeline|imagemap|math|score)\b[^>]*>.*?</\1\s*>|'{2,5}|__[A-Z]+__",
+    re.DOTALL,
 )
 _APPENDIX = re.compile(
-    r"^==\s*(?:See also|References|Notes|Footnotes|External links|Further reading|Sources|Citations)\s*==.*?(?=^==[^=]|\Z)",
+    r"^==\s*(?:See also|References|Notes|Footnotes|External links|Further reading|Sources|Citations)\s*=="
+    r".*?(?=^==[^=]|\Z)",
     re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
 _NOT_A_LINK = re.compile(r"\s*(?:file|image|category|media|[a-z]{2,3}(?:-[a-z]+)?):\S", re.IGNORECASE)
@@ -89,6 +91,7 @@ def _infobox(template: Template) -> list[str]:
     for parameter in template.params:
         name = str(parameter.name).strip().replace("_", " ")
         lines = [] if _PRESENTATION.search(name.lower()) else _text(parameter.value).split("\n")
-        if value := ", ".join(filter(None, (line.strip("*, ") for line in lines))):
+        value = re.sub(r"\s*,[\s,]*,", ",", ", ".join(filter(None, (line.strip("*, ") for line in lines))))
+        if value and not value.lower().endswith((".svg", ".png", ".jpg")):
             facts.append(f"{name[:1].upper()}{name[1:]}: {value.rstrip('.')}.")
     return facts

@@ -28,4 +28,4 @@ def mend(text: str, vocabulary: Callable[[], set[str]] | None = None) -> str:
 
 def words_of(text: str) -> set[str]:
     """Whole words only: not the halves of broken ones."""
-    return {word.strip(".,;:!?()\"“”") for word in set(text.lower().replace("-\n", "\0").split())}
+    return {word.strip('.,;:!?()"“”') for word in set(text.lower().replace("-\n", "\0").split())}

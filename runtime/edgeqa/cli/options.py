@@ -19,5 +19,9 @@ preset = click.option(
     "--preset", type=click.Choice(list(PRESETS)), default="balanced", show_default=True, help="How deep to look."
 )
 within = click.option(
-    "--in", "within", multiple=True, metavar="NAME", help="Look only in this source, folder, file or document. Repeatable."
+    "--in",
+    "within",
+    multiple=True,
+    metavar="NAME",
+    help="Look only in this source, folder, file or document. Repeatable.",
 )

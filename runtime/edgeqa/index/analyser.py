@@ -28,7 +28,7 @@ _UNSPACED = (
     "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U0003ffff"
 )
 _PART = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the vowel signs of Indic scripts
-_TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_PART}(?:[-.,]{_PART})*")
+_TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_PART}(?:(?:\.|(?<=\d)[-,]|[-,](?=\d)){_PART})*")
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u200c\u200d\u2122\ufe0f]+")
 _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "\u2010": "-"}
@@ -64,15 +64,17 @@ class Analyser:
             word = token[0]
             if token[1]:
                 words += _characters(word)
-            elif word.isalpha():
+            elif word.isalpha() or word.isdecimal():
                 words.append(self._word(word))
             else:
                 words += self._compound(word)
         return words
 
     def hashes(self, text: str) -> list[int]:
-        if text.isascii() and text.isalpha():  # most of what a build asks for
+        if text.isascii() and text.isalpha():  # these two are most of what a build asks for
             return [word_hash(self._word(text.lower()))]
+        if text.isascii() and text.isdecimal():
+            return [word_hash(text)]
         return [word_hash(word) for word in self.words(text)]
 
     def _word(self, word: str) -> str:
@@ -104,5 +106,6 @@ def word_hash(word: str) -> int:
 
 def bigram_hash(first: Hashes, second: Hashes) -> Hashes:
     """For two words' hashes, or two uint64 arrays of them. The second bit sets pairs apart from words."""
-    mixed = ((first * _MIX & _ALL_BITS) ^ second) * _MIX & _ALL_BITS
-    return mixed >> (64 - HASH_BITS) & (_HASH_MASK & ~2)
+    mixed: Hashes = (((first * _MIX & _ALL_BITS) ^ second) * _MIX & _ALL_BITS) >> (64 - HASH_BITS)
+    mixed &= _HASH_MASK & ~2
+    return mixed

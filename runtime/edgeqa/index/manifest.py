@@ -65,8 +65,7 @@ class Manifest:
         for name, known in (("format", FORMAT_VERSION), ("analyser", ANALYSER_VERSION)):
             if (version := fields.pop(name)) > known:
                 raise IndexFileError(
-                    f"{path} was written by a newer edgeqa ({name} {version}; this one reads {known}): "
-                    "upgrade edgeqa"
+                    f"{path} was written by a newer edgeqa ({name} {version}; this one reads {known}): upgrade edgeqa"
                 )
         fields["settings"] = Settings(**fields["settings"])
         fields["segments"] = [SegmentEntry(**segment) for segment in fields["segments"]]

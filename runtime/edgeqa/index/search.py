@@ -12,7 +12,7 @@ from edgeqa.index.manifest import Manifest
 from edgeqa.index.segment import Segment
 
 _ROW = 1024  # scores are scanned as rows of this many: the rows' maxima say which few to look into
-_CACHED_POSTINGS = 4_000_000  # 32 MB. Questions share their common words, whose lists take longest to decode.
+_CACHED_POSTINGS = 6_000_000  # 48 MB. Questions share their common words, whose lists take longest to decode.
 _WORTH_CACHING = 2000  # postings
 
 Weighted = dict[int, tuple[np.ndarray, np.ndarray]]  # for each segment, passages and what each gains
@@ -34,10 +34,10 @@ class Searcher:
 
     def best(
         self, transaction: lmdb.Transaction, words: str, count: int, hidden: list[np.ndarray | None]
-    ) -> list[tuple[float, int, int]]:
-        """Score, segment and passage, best first. `hidden` picks out each segment's passages to pass over."""
+    ) -> list[tuple[int, int, float]]:
+        """Segment, passage and score, best first. `hidden` picks out each segment's passages to pass over."""
         terms = [self._weighted(transaction, term, weight) for term, weight in self._terms(words).items()]
-        found = []
+        found: list[tuple[int, int, float]] = []
         for position, segment in enumerate(self._segments):
             lists = [term[position] for term in terms if position in term]
             if not lists:
@@ -51,8 +51,8 @@ class Searcher:
             passages = _contenders(scores, count)
             final = scores[passages] * weights.lead_prior(segment.tables, passages)
             top = (-final).argsort(kind="stable")[:count]
-            found += zip(final[top].tolist(), [position] * count, passages[top].tolist(), strict=False)
-        return sorted(found, key=lambda hit: -hit[0])[:count]
+            found += zip([position] * len(top), passages[top].tolist(), final[top].tolist(), strict=True)
+        return sorted(found, key=lambda hit: -hit[2])[:count]
 
     def _terms(self, words: str) -> dict[int, float]:
         hashes = self._analyser.hashes(words)

@@ -51,6 +51,7 @@ class Segment:
         self.number = number
         self.tables = tables = Tables(**read_arrays(transaction, number, "tables"))
         self._catalogue: Catalogue | None = None
+        self._last_block = -1, b""
         self._decompressor = text.decompressor(unpack(read_whole(transaction, stream_name(number, "dictionary"))))
         self._text, self._frequent, self._rare = (stream_name(number, n) for n in ("text", "frequent", "rare"))
         self._bucket_shift = HASH_BITS + 1 - (len(tables.bucket_offsets) - 1).bit_length()
@@ -73,13 +74,13 @@ class Segment:
         frame = read_range(transaction, self._rare, self._bucket_offsets[at], self._bucket_offsets[at + 1])
         return postings.rare_planes(unpack(frame), term) if frame else None
 
-    def block_of(self, passage: int) -> int:
-        return bisect_right(self._block_starts, passage) - 1
-
     def block(self, transaction: lmdb.Transaction, block: int) -> bytes:
         frame = read_range(transaction, self._text, self._block_offsets[block], self._block_offsets[block + 1])
         return unpack(frame, self._decompressor)
 
     def passage(self, transaction: lmdb.Transaction, passage: int) -> tuple[text.Place, int, str]:
-        block = self.block_of(passage)
-        return text.passage_at(self.block(transaction, block), passage - self._block_starts[block])
+        """Fastest in order, since neighbouring passages share a block."""
+        number = bisect_right(self._block_starts, passage) - 1
+        if self._last_block[0] != number:
+            self._last_block = number, self.block(transaction, number)
+        return text.passage_at(self._last_block[1], passage - self._block_starts[number])

@@ -18,7 +18,9 @@ class Snapshot:
         """Segments that an `earlier` snapshot of the same file has loaded are shared with it."""
         loaded = {segment.number: segment for segment in earlier.segments} if earlier else {}
         self.manifest = manifest
-        self.segments = [loaded.get(e.number) or Segment(transaction, e.number) for e in manifest.segments]
+        self.segments: list[Segment] = [
+            loaded.get(e.number) or Segment(transaction, e.number) for e in manifest.segments
+        ]
         self.live: list[np.ndarray] = []  # for each segment, (documents,) bool
         for entry, segment in zip(manifest.segments, self.segments, strict=True):
             live = np.ones(len(segment.tables.document_starts) - 1, bool)

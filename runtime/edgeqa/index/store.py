@@ -29,8 +29,7 @@ class Store:
         self._lock = threading.RLock()
         self._environment: lmdb.Environment | None = None
         self._writable = False
-        self._name = str(path)
-        self._inode = 0
+        self._inodes: dict[str, int] = {}
 
     @classmethod
     def open(cls, path: str | os.PathLike[str]) -> "Store":
@@ -116,9 +115,9 @@ class Store:
                 self._environment.set_mapsize(0)
 
     def _replaced(self) -> bool:
-        """Whether the lock file is gone or new, as it is after every replacement of the index."""
+        """Whether the file, or its lock file, is no longer the one that was opened."""
         try:
-            return os.stat(self._name).st_ino != self._inode  # noqa: PTH116 (faster, and on every query)
+            return any(os.stat(name).st_ino != inode for name, inode in self._inodes.items())  # noqa: PTH116
         except OSError:
             return True
 
@@ -146,9 +145,8 @@ class Store:
         if (size := self.path.stat().st_size) < expected and structure_problems(self.path):
             environment.close()
             raise self.damaged(f"it is truncated, at {size:,} of {expected:,} bytes")
-        watched = lock_file if locking else self.path
         self._environment, self._writable = environment, writable
-        self._name, self._inode = str(watched), watched.stat().st_ino
+        self._inodes = {str(file): file.stat().st_ino for file in (self.path, lock_file) if file.exists()}
         self.openings += 1
 
     def _disconnect(self) -> None:

@@ -37,7 +37,7 @@ def read_range(transaction: lmdb.Transaction, stream: bytes, start: int, end: in
 
 def read_whole(transaction: lmdb.Transaction, stream: bytes) -> bytes:
     """For a stream that is one frame, whose checksum shows whether anything is missing."""
-    parts: list[bytes] = []
+    parts: list[bytes | memoryview] = []
     while (chunk := transaction.get(stream + len(parts).to_bytes(4, "big"))) is not None:
         parts.append(chunk)
     if not parts:

@@ -11,15 +11,16 @@ from typing import NamedTuple
 import zstandard
 
 BLOCK_BYTES = 4500  # a block closes past this; doubling it saves 2% of the size and adds 6 µs to each hit
-_DICTIONARY_BYTES = 512 << 10
+_DICTIONARY_BYTES = 1 << 20
+SAMPLE_CHARACTERS = 16 << 20
 _MIN_SAMPLE_BYTES = 1 << 20  # with less text, a dictionary costs more than it saves
 _PARAMETERS = zstandard.ZstdCompressionParameters(
     strategy=zstandard.STRATEGY_LAZY,
     window_log=21,
-    hash_log=19,
-    chain_log=18,
-    search_log=3,
-    min_match=5,
+    hash_log=20,
+    chain_log=19,
+    search_log=4,
+    min_match=6,
     write_checksum=1,
     write_content_size=1,
 )
@@ -43,8 +44,9 @@ def encode_block(records: list[bytes]) -> bytes:
 
 
 def _decode_record(record: bytes) -> tuple[Place, str]:
-    document_id, title, location, file, date, offset, text = map(bytes.decode, record.split(b"\xfe"))
-    return Place(document_id, title, location, file, date, int(offset)), text
+    id, title, location, file, date, offset, text = record.split(b"\xfe")
+    fields = (id.decode(), title.decode(), location.decode(), file.decode(), date.decode(), int(offset))
+    return Place._make(fields), text.decode()
 
 
 def passage_at(block: bytes, position: int) -> tuple[Place, int, str]:
@@ -76,16 +78,17 @@ def without_overlaps(passages: Iterable[tuple[Place, str]]) -> Iterator[tuple[Pl
         yield place._replace(offset=place.offset + repeated), text[repeated:]
 
 
-def train_dictionary(sample: bytes) -> bytes:
+def train_dictionary(sample: bytes, typical: Place) -> bytes:
     """Empty where the sample is too small, or too uniform, to train on."""
     if len(sample) < _MIN_SAMPLE_BYTES:
         return b""
     pieces = [sample[start : start + BLOCK_BYTES] for start in range(0, len(sample), BLOCK_BYTES)]
     size = min(_DICTIONARY_BYTES, len(sample) // 16)
     try:
-        return zstandard.train_dictionary(size, pieces, k=200, d=8, f=20, level=5, split_point=1.0).as_bytes()  # type: ignore[arg-type]
+        trained = zstandard.train_dictionary(size, pieces, k=100, d=8, f=20, level=5, split_point=1.0)  # type: ignore[arg-type]
     except zstandard.ZstdError:
         return b""
+    return trained.as_bytes() + encode_place(typical, 0)  # every block starts with a place much like this
 
 
 def compress_blocks(blocks: list[bytes], dictionary: bytes) -> list[bytes]:

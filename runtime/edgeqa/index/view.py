@@ -55,7 +55,7 @@ def read_manifest(store: Store, transaction: lmdb.Transaction) -> Manifest:
     frame = transaction.get(MANIFEST_KEY)
     if frame is None:
         raise IndexFileError(f"{store.path} is not an edgeqa index: it is an LMDB file without our manifest")
-    return Manifest.decode(frame, store.path)
+    return Manifest.decode(bytes(frame), store.path)
 
 
 class Index:
@@ -86,11 +86,11 @@ class Index:
         with self._current() as (transaction, snapshot):
             hidden = self._deleted
             if names is not None:
-                scope = list(map(os.fspath, names))
+                scope = [os.fspath(name) for name in names]
                 if self._scope is None or self._scope[0] != scope:
-                    self._scope = scope, snapshot.passages_outside(documents_named(transaction, snapshot, scope))
+                    self._scope = (scope, snapshot.passages_outside(documents_named(transaction, snapshot, scope)))
                 hidden = self._scope[1]
-            for score, segment, passage in self._searcher.best(transaction, words, top_k, hidden):
+            for segment, passage, score in sorted(self._searcher.best(transaction, words, top_k, hidden)):
                 place, offset, text = snapshot.segments[segment].passage(transaction, passage)
                 trimmed = text.lstrip()
                 hit = Hit(

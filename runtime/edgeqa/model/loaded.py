@@ -8,13 +8,14 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from edgeqa.errors import InputError, ModelError
+from edgeqa.headings import heading
 from edgeqa.model.graph import Graph
 from edgeqa.model.manifest import TOKENIZER_FILE, ModelManifest
 from edgeqa.model.onnx_runtime import wants_cuda
 from edgeqa.model.spans import Span, window_spans
 from edgeqa.model.windows import Featuriser
 from edgeqa.model.workers import Workers
-from edgeqa.results import Passage, heading
+from edgeqa.results import Passage
 
 
 class Reading(NamedTuple):
@@ -79,4 +80,4 @@ class Model:
         return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
 
     def _heading(self, passage: Passage) -> str:
-        return heading(passage.title, passage.location) if self.manifest.reads_headings else ""
+        return heading(passage) if self.manifest.reads_headings else ""

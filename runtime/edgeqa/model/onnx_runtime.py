@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import; without it, a device id is stored and sent
 
@@ -11,13 +12,12 @@ from edgeqa.errors import InputError, ModelError
 
 onnxruntime.disable_telemetry_events()
 
-Session = onnxruntime.InferenceSession
 DEVICES = ("auto", "cpu", "cuda")
 _CUDA = "CUDAExecutionProvider"
 _SWAP = "pip uninstall -y onnxruntime onnxruntime-gpu && pip install 'onnxruntime-gpu[cuda,cudnn]'"
 
 
-def open_session(graph: Path, cuda: bool) -> Session:
+def open_session(graph: Path, cuda: bool) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # we run windows side by side instead, which is faster and never spins
     options.enable_mem_pattern = False  # its plans are per input length, and ours differ each time
@@ -27,7 +27,9 @@ def open_session(graph: Path, cuda: bool) -> Session:
     slower = [] if cuda else ["SkipLayerNormFusion"]  # the fused CPU kernel costs a third more in all
     try:
         providers = [_CUDA if cuda else "CPUExecutionProvider"]
-        session = Session(str(graph), options, providers=providers, enable_fallback=0, disabled_optimizers=slower)
+        session = onnxruntime.InferenceSession(
+            str(graph), options, providers=providers, enable_fallback=0, disabled_optimizers=slower
+        )
     except Exception as error:  # its errors share no base class
         raise ModelError(f"cannot run {graph} on {'CUDA' if cuda else 'the CPU'}: {error}") from error
     if cuda and _CUDA not in session.get_providers():

@@ -41,8 +41,8 @@ def window_spans(logits: np.ndarray, window: Window, tokens: Encoding, text: str
     best = (-scores).argsort()[:count]
     spans = []
     for first, last, score in zip(firsts[best].tolist(), lasts[best].tolist(), scores[best].tolist(), strict=True):
-        start, end = tokens.token_to_chars(window.skipped + first)[0], tokens.token_to_chars(window.skipped + last)[1]
-        start, end = _whole_words(text, start, end)
+        opening, closing = (tokens.token_to_chars(window.skipped + token) or (0, 0) for token in (first, last))
+        start, end = _whole_words(text, opening[0], closing[1])
         if any(character.isalnum() for character in text[start:end]):
             spans.append(Span(start, end, score, score - total))
     return spans

@@ -49,7 +49,9 @@ def ask(library: Library, given: QueryParams) -> dict[str, Any]:
 
 def search(library: Library, given: QueryParams) -> dict[str, Any]:
     words = _required(given, "q")
-    return hits_object(words, library.search(words, _number(given, "top", 5, MAX_TOP), within=given.getlist("in") or None))
+    return hits_object(
+        words, library.search(words, _number(given, "top", 5, MAX_TOP), within=given.getlist("in") or None)
+    )
 
 
 def document(library: Library, given: QueryParams) -> dict[str, Any] | Response:
@@ -71,7 +73,9 @@ def original(library: Library, given: QueryParams) -> Response:
     name = path.name.encode(errors="replace").decode()
     if path.suffix.lower() == ".pdf":
         policy = {"content-security-policy": "frame-ancestors 'none'"}
-        return FileResponse(path, headers=policy, media_type="application/pdf", filename=name, content_disposition_type="inline")
+        return FileResponse(
+            path, headers=policy, media_type="application/pdf", filename=name, content_disposition_type="inline"
+        )
     policy = {"content-security-policy": "sandbox; default-src 'none'"}
     return FileResponse(path, headers=policy, media_type="application/octet-stream", filename=name)
 
