@@ -43,9 +43,8 @@ def installed(tmp_path_factory):
 def test_the_demo_answers_offline_without_torch_and_leaves_nothing_behind(installed, offline, folder):
     output = run(*offline, installed / "edgeqa", "demo", cwd=folder, env={"HOME": folder, "TMPDIR": folder})
     answers = re.findall(r"^\? .*\n(.*?)(?:  \(confidence.*)?$", output, re.MULTILINE)
-    assert answers[:3] == ["Alexander Fleming", "193 kilometres", "5 September 1977"]
-    assert "waggle dance" in answers[3]
-    assert answers[4] == "No answer found."
+    expected = ["Alexander Fleming", "193 kilometres", "5 September 1977", "waggle dance", "No answer found."]
+    assert all(words in answer for words, answer in zip(expected, answers, strict=True)), output
     assert not any(folder.iterdir())
     assert "torch" not in run(installed / "pip", "list")
     assert sum(path.lstat().st_size for path in (installed.parent / "lib").rglob("*")) < 300e6

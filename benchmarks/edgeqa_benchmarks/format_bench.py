@@ -2,6 +2,7 @@
 
 import bz2
 import csv
+import json
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,6 @@ from xml.etree import ElementTree
 
 import docx
 import mwparserfromhell
-import orjson
 import pptx
 import pypdfium2
 from docutils.core import publish_parts
@@ -70,8 +70,8 @@ _BARE: dict[str, Callable[[Path], object]] = {
     ".epub": _epub,
     ".zim": _zim,
     ".csv": _csv,
-    ".json": lambda path: orjson.loads(path.read_bytes()),
-    ".jsonl": lambda path: list(map(orjson.loads, path.read_text(encoding="utf-8").split("\n"))),
+    ".json": lambda path: json.loads(path.read_bytes()),
+    ".jsonl": lambda path: list(map(json.loads, path.read_text(encoding="utf-8").split("\n"))),
     ".txt": lambda path: path.read_text(encoding="utf-8"),
 }
 

@@ -8,13 +8,16 @@ from typing import Any
 import numpy as np
 
 import edgeqa
+import edgeqa_index
 from edgeqa_benchmarks.measuring import megabytes_on_disk, timed
 from edgeqa_benchmarks.question_sets import five_sets
 from edgeqa_benchmarks.scoring import recall
 from edgeqa_benchmarks.search_peers import Search, open_bm25s, open_tantivy
 from edgeqa_benchmarks.workspace import PEERS, Workspace
+from edgeqa_export.datasets import load_examples
 
 _TOP = 20
+_XQUAD = {"en": "english", "de": "german", "es": "spanish", "zh": "chinese"}
 
 
 def bench_index(workspace: Workspace, levels: list[str], limit: int) -> dict[str, Any]:
@@ -39,7 +42,22 @@ def bench_index(workspace: Workspace, levels: list[str], limit: int) -> dict[str
             "search ms": float(np.median(spent)),
             "p95 ms": float(np.percentile(spent, 95)),
         } | {f"recall at {k}": float(np.mean([scores[f"recall_at_{k}"] for scores in recalls])) for k in (5, 20)}
-    return {"Index": rows}
+    return {"Index": rows, "XQuAD": _xquad(workspace)}
+
+
+def _xquad(workspace: Workspace) -> dict[str, dict[str, float]]:
+    """Each language's questions, asked of its own 240 paragraphs without their English titles."""
+    rows = {}
+    for code, language in _XQUAD.items():
+        if (file := workspace.data / "qa" / f"xquad-{code}.json.xz").exists():
+            examples, index = load_examples(file), workspace.folder / f"xquad-{code}.eqa"
+            texts = dict.fromkeys(example.contexts[0].text for example in examples)
+            index.unlink(missing_ok=True)
+            edgeqa_index.build([edgeqa.Document(str(n), "", t) for n, t in enumerate(texts)], index, language=language)
+            with edgeqa.open(index) as library:
+                found = ([hit.passage for hit in library.search(e.question, _TOP)] for e in examples)
+                rows[language] = recall(examples, found)
+    return rows
 
 
 @contextmanager

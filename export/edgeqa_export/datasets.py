@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from edgeqa.errors import InputError
 from edgeqa_index.files import blaming, json_lines, open_text, plain_suffix
@@ -39,8 +39,8 @@ class Example:
 def load_examples(path: Path, limit: int | None = None, regex: bool = False, held_out: bool = False) -> list[Example]:
     """At most `limit`, evenly spaced. CuratedTREC's files are known by name to hold regular expressions."""
     regex = regex or "curatedtrec" in path.name.lower()
-    with blaming(path):
-        examples = list(_squad(path) if plain_suffix(path) == ".json" else _lines(path, regex))
+    with blaming(path), open_text(path) as file:
+        examples = list(_squad(file) if plain_suffix(path) == ".json" else _lines(file, regex))
     if held_out:
         examples = [example for example in examples if example.held_out]
     if not examples:
@@ -55,11 +55,9 @@ def write_examples(examples: Iterable[Example], path: Path) -> int:
     return len(lines)
 
 
-def _squad(path: Path) -> Iterator[Example]:
+def _squad(file: IO[str]) -> Iterator[Example]:
     try:
-        with open_text(path) as file:
-            articles = json.load(file)["data"]
-        for article in articles:
+        for article in json.load(file)["data"]:
             title = article.get("title", "").replace("_", " ")
             for paragraph in article["paragraphs"]:
                 for entry in paragraph["qas"]:
@@ -78,8 +76,8 @@ def _squad_example(title: str, text: str, entry: dict[str, Any]) -> Example:
     return Example(entry["question"].strip(), [a["text"] for a in answers], [context], title or text)
 
 
-def _lines(path: Path, regex: bool) -> Iterator[Example]:
-    for number, record in json_lines(path):
+def _lines(file: IO[str], regex: bool) -> Iterator[Example]:
+    for number, record in json_lines(file):
         try:
             answers = record["answers"] if "answers" in record else record["answer"]
             yield Example(

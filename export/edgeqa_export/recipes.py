@@ -12,6 +12,7 @@ class Recipe:
     negatives: float  # passages without the answer for each question, on average
     near_misses: float  # the share of gold questions that are also asked with one word changed
     whole: float  # the share of questions whose passages are not cropped: slower, but as they are used
+    pulled_back: float = 0  # how far the final weights move back to the first: it keeps what the checkpoint knew
 
 
 RECIPES = {
@@ -32,5 +33,6 @@ RECIPES = {
         negatives=4,
         near_misses=0,
         whole=1,
+        pulled_back=0.5,
     ),
 }

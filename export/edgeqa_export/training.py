@@ -94,6 +94,10 @@ def train(plan: Plan, run: Path, device_name: str = "auto") -> dict[str, object]
             if now - saved_at > _SAVE_SECONDS:
                 save_run(run, checkpoint, _flattened(optimiser))
                 saved_at = now
+    if recipe.pulled_back and optimiser.state:  # a finished run has no optimiser state, and is not pulled again
+        first = _first_checkpoint(plan).encoder.state_dict()
+        for name, value in encoder.state_dict().items():
+            value.lerp_(first.get(name, value).to(device), recipe.pulled_back)
     save_run(run, checkpoint, {})
     return record
 
@@ -124,9 +128,14 @@ def _start(plan: Plan, run: Path) -> tuple[Checkpoint, dict[str, Tensor]]:
             )
         return checkpoint, saved
     recipe = RECIPES[plan.recipe]
-    checkpoint = load_checkpoint(plan.init or recipe.checkpoint, "reader" if recipe.spans else "ranker")
+    checkpoint = _first_checkpoint(plan)
     record = settings | {"steps": 0, "questions": 0, "minutes": 0.0, "loss": 0.0}
     return replace(checkpoint.with_heads(recipe.spans, True), lineage=[*checkpoint.lineage, record]), {}
+
+
+def _first_checkpoint(plan: Plan) -> Checkpoint:
+    recipe = RECIPES[plan.recipe]
+    return load_checkpoint(plan.init or recipe.checkpoint, "reader" if recipe.spans else "ranker")
 
 
 def _device(name: str) -> torch.device:

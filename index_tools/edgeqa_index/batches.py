@@ -30,17 +30,17 @@ class Batch:
     characters: int
 
 
-def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: bytes) -> Batch:
+def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: text.Prepared) -> Batch:
     fields: list[bytes] = []
     blocks: list[list[bytes]] = []
     lengths, fragment_sizes, filled = [], [], text.BLOCK_BYTES
     for place, content, _ in fragments:
-        above = heading(place).encode()
+        above = heading(place).encode(errors="replace")
         spans = list(passage_spans(content))
         fragment_sizes.append(len(spans))
         reached = -1
         for start, end in spans:
-            record = piece = content[start:end].encode()
+            record = piece = content[start:end].encode(errors="replace")  # a lone surrogate becomes "?"
             if filled >= text.BLOCK_BYTES:
                 blocks.append([])
                 filled, reached = 0, -1

@@ -17,6 +17,7 @@ from edgeqa.errors import InputError
 from edgeqa.index.analyser import Analyser
 from edgeqa.index.manifest import Settings
 from edgeqa.index.segment import name_hash
+from edgeqa.results import clean_text
 from edgeqa_index.claims import Claims
 from edgeqa_index.files import reason
 from edgeqa_index.fragments import fragments
@@ -124,10 +125,10 @@ def _sorted_out(
 def _record_outcomes(plan: Plan, intake: Intake, after: Holdings, live: np.ndarray, stale: list[str]) -> set[str]:
     """Writes each file's fate into its source's table. Returns the files whose passages are out of date."""
     for source, file in plan.to_read:
-        entry = source.files[file.id]._replace(note=intake.notes.get(file.id, ""))
+        entry = source.files[file.id]._replace(note=clean_text(intake.notes.get(file.id, "")))
         if error := intake.failures.get(file.id):
             modified = file.modified if isinstance(error, InputError) else RETRY
-            entry = entry._replace(problem=reason(error), modified=modified)
+            entry = entry._replace(problem=clean_text(reason(error)), modified=modified)
         source.files[file.id] = entry
     holding = set(np.unique(after.files[live]).tolist()) if intake.failures else set()
     still = set(stale) - plan.gone - {file.id for _, file in plan.to_read}

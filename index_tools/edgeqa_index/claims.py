@@ -28,6 +28,7 @@ class Claims:
                 held.live[committed:] &= held.ids[committed:] != held.ids[end - 1]
         self._kept = np.zeros(len(held.ids), bool)
         self._replaced = np.zeros(len(held.ids), bool)
+        self._owners: set[int] = set()
         self._seen = sqlite3.connect("")  # a temporary file, so that memory does not grow with the documents
         self._seen.execute("CREATE TABLE seen (id INTEGER PRIMARY KEY, file INTEGER, digest INTEGER, place TEXT)")
 
@@ -36,7 +37,7 @@ class Claims:
 
         An id that another file has taken is prefixed with this file's id, so that both documents are kept.
         """
-        owner = name_hash(file)
+        self._owners.add(owner := name_hash(file))
         qualified = f"{file}#{item.id}"
         ids = [qualified] if self.held.entries_of(name_hash(qualified)) else [item.id, qualified]
         for id in ids:
@@ -56,7 +57,8 @@ class Claims:
 
     def withdraw(self, file: str) -> None:
         """Frees the ids of a file that has failed."""
-        self._seen.execute("DELETE FROM seen WHERE file = ?", [name_hash(file) - _SIGN])
+        if (owner := name_hash(file)) in self._owners:  # most failures are files of other kinds, which claim nothing
+            self._seen.execute("DELETE FROM seen WHERE file = ?", [owner - _SIGN])
 
     def survivors(self, after: Holdings, failed: Iterable[str]) -> np.ndarray:
         """(entries,) bool over `after`, which is `held` and then this update's new segments.

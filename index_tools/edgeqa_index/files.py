@@ -3,15 +3,14 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
-
-import orjson
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
@@ -97,7 +96,7 @@ def open_text(path: Path, tally: Tally | None = None) -> Iterator[io.TextIOWrapp
         text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]
         try:
             yield text
-        except UnicodeDecodeError as error:
+        except UnicodeError as error:
             raise InputError(f"it starts as {encoding} but does not stay so: save it as UTF-8") from error
 
 
@@ -117,17 +116,23 @@ def lines(file: IO[str]) -> Iterator[str]:
         yield line
 
 
-def json_lines(path: Path, tally: Tally | None = None) -> Iterator[tuple[int, dict[str, Any]]]:
+def parse_json(text: str, line: int | None = None) -> Any:
+    """As Python writes it, which includes NaN and half of a surrogate pair."""
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"line {line or error.lineno} is not valid JSON: {error.msg} at column {error.colno}"
+        ) from None
+    except (RecursionError, ValueError):
+        raise InputError(f"line {line or 1} is past the limit of nesting, or of digits in a number") from None
+
+
+def json_lines(text: Iterable[str]) -> Iterator[tuple[int, dict[str, Any]]]:
     """Line numbers and objects; blank lines are passed over."""
-    with open_text(path, tally) as file:
-        for number, line in enumerate(lines(file), 1):
-            if line.isspace():
-                continue
-            try:
-                record = orjson.loads(line)
-            except orjson.JSONDecodeError as error:
-                raise InputError(f"line {number} is not valid JSON: {error.msg} at column {error.pos + 1}") from None
-            if not isinstance(record, dict):
+    for number, line in enumerate(text, 1):
+        if not line.isspace():
+            if not isinstance(record := parse_json(line, number), dict):
                 raise InputError(f"line {number} is not a JSON object")
             yield number, record
 

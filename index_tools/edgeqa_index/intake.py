@@ -10,7 +10,6 @@ from dataclasses import replace
 from edgeqa.documents import Document, Section
 from edgeqa.errors import CancelledError, InputError, MissingExtraError
 from edgeqa.index.text import Place
-from edgeqa.results import clean_text
 from edgeqa_index import formats
 from edgeqa_index.batches import Fragment
 from edgeqa_index.claims import Claims
@@ -149,7 +148,7 @@ def _document_item(document: Document, where: str) -> Item:
     sections = list(sections) if isinstance(sections, Iterable) else [sections]
     if not all(isinstance(section, Section) for section in sections):
         raise InputError(f"{where} needs a string or Sections as its text")
-    sections = [Section(clean_text(s.text), clean_text(s.location)) for s in spaced(sections)]
+    sections = list(spaced(sections))
     parts = [part for section in sections for part in (section.text, section.location)]
-    parsed = Parsed(clean_text(document.title), sections)
-    return Item(clean_text(document.id), digest(document.title, *parts), parsed, where)
+    parsed = Parsed(document.title, sections)
+    return Item(document.id, digest(document.title, *parts), parsed, where)

@@ -14,14 +14,14 @@ from edgeqa.cores import usable_cores
 from edgeqa.index.manifest import SegmentEntry, Settings
 from edgeqa.index.postings import MAX_PASSAGES
 from edgeqa.index.store import Store
-from edgeqa.index.text import SAMPLE_CHARACTERS, train_dictionary
+from edgeqa.index.text import SAMPLE_CHARACTERS, prepare_dictionary, train_dictionary
 from edgeqa_index.batches import Batch, Fragment, make_batch
 from edgeqa_index.inversion import Inverter
 from edgeqa_index.parallel import in_order
 from edgeqa_index.pruning import LEVELS
 from edgeqa_index.segment_writer import SegmentWriter
 
-BATCH_CHARACTERS = 4_000_000  # a batch in the works takes about 30 times this in bytes
+BATCH_CHARACTERS = 2_000_000  # a batch in the works takes about 30 times this in bytes
 SEGMENT_PASSAGES = MAX_PASSAGES
 _FRAGMENT_COST = 60  # characters; so that a batch of tiny records is not huge in memory
 _MAX_THREADS = 4  # past this the interpreter's lock is the limit, and only memory grows
@@ -43,12 +43,13 @@ def write_segments(
     opening = deque(islice(groups, max(1, SAMPLE_CHARACTERS // BATCH_CHARACTERS)))
     if not opening:
         return
-    sample = (fragment.text.encode() for group in opening for fragment in group)
+    sample = (fragment.text.encode(errors="replace") for group in opening for fragment in group)
     dictionary = train_dictionary(b"".join(sample), opening[0][0].place)
+    prepared = prepare_dictionary(dictionary)
     groups = chain((opening.popleft() for _ in range(len(opening))), groups)
 
     def work(group: list[Fragment]) -> Batch:
-        return make_batch(group, inverter, dictionary)
+        return make_batch(group, inverter, prepared)
 
     pool, writer = ThreadPoolExecutor(threads), None
     try:

@@ -51,9 +51,10 @@ def make_plan(known: list[Source], paths: list[Path], options: dict[str, Any], i
         source = next((source for source in plan.sources if source.root == root), None)
         settings = (source.options if source else {}) | options
         listing = scan(root, Filter(**{k: v for k, v in settings.items() if k in Filter.__annotations__}), avoided)
-        if source and source.files and not listing.files:
+        had_text = source and any(entry.size for entry in source.files.values())
+        if source and had_text and not any(status.st_size for status in listing.files.values()):
             raise InputError(
-                f"{root} had {len(source.files):,} files and now has none to index: is its disk connected? "
+                f"{root} had text, and is now empty: is its disk connected? "
                 f"To drop it, run `edgeqa remove INDEX {source.name}`"
             )
         predecessor = _retire_moved(plan, source, root, listing)

@@ -20,7 +20,7 @@ from edgeqa.results import Answer, Hit, clean_text
 _SPANS = 4  # from each window
 _SPANS_FOR_A_LIST = 200  # when only listed answers count, they may lie far down
 _READ_AT_ONCE = 2
-_SEARCH_WEIGHT = 6.0  # in ranker logits, for the whole range from no match to the best one
+_SEARCH_WEIGHT = 8.0  # in ranker logits, for the whole range from no match to the best one
 _WITHOUT_RANKER = 2  # times as many passages are read by a model that has no ranker to choose them
 
 

@@ -216,6 +216,8 @@ RECORD = {"id": "7", "title": "Mill", "text": FACT}
     [
         ("a.jsonl", json_lines({"_id": 7, "Title": "Mill", "CONTENTS": [FACT]})),
         ("a.json", json.dumps([RECORD], indent=1)),
+        ("a.jsonl", json.dumps([RECORD], indent=1)),
+        ("a.json", json_lines(RECORD | {"rating": float("nan")})),
         ("a.json", json.dumps({"version": 1, "data": [RECORD]})),
         ("a.json", json.dumps({"7": {"name": "Mill", "body": FACT}})),
         ("a.json", json.dumps(RECORD, indent=1)),
@@ -226,6 +228,13 @@ RECORD = {"id": "7", "title": "Mill", "text": FACT}
 )
 def test_records_are_found_by_their_usual_names(folder, name, content):
     assert read(folder, name, content) == [("7", "Mill", [("", FACT)])]
+
+
+def test_half_of_a_surrogate_pair_harms_nothing(folder, index):
+    build(
+        [write_files(folder, {"a.jsonl": json_lines({"id": "a", "title": "\ud83d", "text": "Cut \ud83d off."})})], index
+    )
+    assert stored(index, "a") == "Cut ? off."
 
 
 def test_fields_can_be_named(cli, folder, index):

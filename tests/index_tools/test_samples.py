@@ -10,7 +10,12 @@ CASES = [
     ("documents/faa_handbook_page.pdf", "What connects the two sections of the Boots nut?", "spring", "page 1"),
     ("documents/word_processor_history.pdf", "Who patented the typewriter?", "Sholes", "page 1"),
     ("documents/pdf_history.pdf", "When was PDF released as an open standard?", "2008", "page 1"),
-    ("documents/doj_budget_2009.docx", "When did Congress pass the Radiation Exposure Compensation Act?", "1990", ""),
+    (
+        "documents/doj_budget_2009.docx",
+        "When did Congress pass the Radiation Exposure Compensation Act?",
+        "1990",
+        "Overview",
+    ),
     ("documents/trustee_handbook.docx", "Who appoints standing trustees?", "United States Trustee", "INTRODUCTION"),
     (
         "documents/ai_prose_and_table.docx",

@@ -80,9 +80,10 @@ def test_a_repeated_id_is_reported_with_both_lines_unless_the_text_repeats_too(f
 
 def test_a_missing_or_suddenly_empty_source_is_an_error_and_not_a_deletion(folder, index):
     build([write_files(folder, {"a.txt": "apple"})], index)
-    (folder / "a.txt").unlink()
-    with pytest.raises(InputError, match="is its disk connected"):
-        build([folder], index)
+    for emptied in ((folder / "a.txt").open("w").close, (folder / "a.txt").unlink):
+        emptied()
+        with pytest.raises(InputError, match="is its disk connected"):
+            build([folder], index)
     folder.rmdir()
     with pytest.raises(InputError, match="does not exist"):
         build(None, index)

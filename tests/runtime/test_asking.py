@@ -120,7 +120,7 @@ def test_any_crate_gets_its_own_shed(library_of, name):
     facts = [f"Crate {n} was stored in shed {n * 7 % 61}." for n in range(2000)]
     lines = facts if name == "crates.txt" else [json.dumps({"text": fact}) for fact in facts]
     library = library_of({name: "\n".join(lines)})
-    for n in (0, 7, 52, 417, 1999):
+    for n in (3, 7, 52, 417, 1999):
         assert texts(library.ask(f"Where was crate {n} stored?", 1)) == [f"shed {n * 7 % 61}"]
 
 

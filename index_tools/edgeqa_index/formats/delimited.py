@@ -5,7 +5,7 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
@@ -17,8 +17,12 @@ _SAMPLE_LINES = 200
 
 
 def items(file: File) -> Iterator[Item]:
-    with open_text(file.path) as stream:
+    with open_text(file.path, file.tally) as stream:
         sample = list(islice(lines(stream), _SAMPLE_LINES))
+        yield from _items(file, sample, chain(sample, lines(stream)))
+
+
+def _items(file: File, sample: list[str], text: Iterable[str]) -> Iterator[Item]:
     separators = ",;\t|" if plain_suffix(file.path) == ".csv" else "\t,;|"
     # Quotes are honoured unless that breaks the file, as it does where a TSV's text merely starts with one.
     dialects = [
@@ -34,25 +38,24 @@ def items(file: File) -> Iterator[Item]:
     header = _distinct_names(rows[above])
     if (width == 1 and header[0].lower() != "text") or all(not any(map(str.isalpha, name)) for name in rows[above]):
         header, above, titles = (_distinct_names([""] * width), -1, [])  # a plain list, or figures without names
-    return record_items(file, _records(file, dialect, header, above + 1), "\n".join(titles))
+    return record_items(file, _records(text, dialect, header, above + 1), "\n".join(titles))
 
 
 def _records(
-    file: File, dialect: tuple[str, bool], header: list[str], skipped: int
+    text: Iterable[str], dialect: tuple[str, bool], header: list[str], skipped: int
 ) -> Iterator[tuple[str, dict[str, str]]]:
     number = skipped
-    with open_text(file.path, file.tally) as stream:
-        try:
-            for number, row in enumerate(islice(_reader(lines(stream), *dialect), skipped, None), skipped + 1):
-                if "".join(row).strip():
-                    if len(row) > len(header) and any(row[len(header) :]):
-                        raise InputError(
-                            f"row {number} has {len(row)} cells under a header of {len(header)}: "
-                            f"put quotes around a cell that contains {dialect[0]!r}"
-                        )
-                    yield f"row {number}", dict(zip(header, chain(row, [""] * len(header)), strict=False))
-        except csv.Error as error:
-            raise InputError(f"row {number + 1} is malformed ({error}): check its quotes") from None
+    try:
+        for number, row in enumerate(islice(_reader(text, *dialect), skipped, None), skipped + 1):
+            if len(row) > len(header) and any(row[len(header) :]):
+                raise InputError(
+                    f"row {number} has {len(row)} cells under a header of {len(header)}: "
+                    f"put quotes around a cell that contains {dialect[0]!r}"
+                )
+            if any(map(str.strip, row)):
+                yield f"row {number}", dict(zip(header, chain(row, repeat("")), strict=False))
+    except csv.Error as error:
+        raise InputError(f"row {number + 1} is malformed ({error}): check its quotes") from None
 
 
 def _reader(text: Iterable[str], separator: str, quoting: bool) -> _csv.Reader:

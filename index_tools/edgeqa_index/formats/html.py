@@ -12,9 +12,9 @@ from edgeqa_index.formats.base import Parsed
 from edgeqa_index.formats.outline import Outline, table_lines
 
 _NEVER_TEXT = "script, style, noscript, template, svg, iframe, select, rt, annotation"
-_FURNITURE = """nav, footer, button, [hidden], [aria-hidden=true], [role=navigation], [role=banner],
+_FURNITURE = """nav, footer, form button, [hidden], [aria-hidden=true], [role=navigation], [role=banner],
     [role=contentinfo], [role=search], [role=dialog], [style*="display:none"], [style*="display: none"],
-    .navbox, .mw-editsection, .mw-jump, .mw-jump-link, .noprint, .reference, .references, .catlinks, .printfooter,
+    .navbox, .mw-editsection, .mw-jump, .mw-jump-link, .noprint, sup.reference, ol.references, .catlinks, .printfooter,
     .hatnote, .toc, #toc, .headerlink, header ul, #siteNotice"""
 _LIKELY_FURNITURE = """aside, body > header, .nav, .navbar, .menu, #menu, #nav, .sidebar, #sidebar, .footer, #footer,
     .breadcrumb, .breadcrumbs, .cookie-banner, #cookie-banner, .cookie-notice, .share"""
@@ -72,7 +72,7 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
 
 def _content(body: LexborNode) -> LexborNode:
     """The part of a page that is its own. What only sounds like a menu goes if it is mostly links, or small."""
-    _drop([node for node in body.css(_FURNITURE) if node != body])
+    _drop([node for node in body.css(_FURNITURE) if node.mem_id != body.mem_id])
     whole = len(body.text(strip=True))
     for selector in _CONTENT:
         found = body.css(selector)
@@ -81,7 +81,7 @@ def _content(body: LexborNode) -> LexborNode:
                 found[0].first_child.insert_before(title)
             body = found[0]
             break
-    _drop([node for node in body.css(_LIKELY_FURNITURE) if node != body and _is_menu(node)])
+    _drop([node for node in body.css(_LIKELY_FURNITURE) if node.mem_id != body.mem_id and _is_menu(node)])
     return body
 
 

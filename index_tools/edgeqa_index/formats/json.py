@@ -1,37 +1,44 @@
 """JSON and JSON lines, which include WikiExtractor's --json output."""
 
+import io
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, islice
 from typing import Any
-
-import orjson
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
-from edgeqa_index.files import json_lines, lines, open_text, plain_suffix, read_text
+from edgeqa_index.files import json_lines, lines, open_text, parse_json, plain_suffix
 from edgeqa_index.formats.base import File, Item
 from edgeqa_index.formats.records import record_items, written_out
 
+_GLANCE = 1000  # characters
 _LONGEST_CAPTION = 300  # characters; with more beside it, a list is part of one record and not a collection
 
 
 def items(file: File) -> Iterator[Item]:
-    if plain_suffix(file.path) != ".json" or _has_a_value_a_line(file):
-        return record_items(file, ((f"line {number}", record) for number, record in json_lines(file.path, file.tally)))
-    try:
-        value = orjson.loads(read_text(file.path, limits.JSON_BYTES))
-    except orjson.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno} is not valid JSON: {error.msg}") from None
-    beside, records = _records(value)
-    return record_items(file, ((f"row {number}", record) for number, record in enumerate(records, 1)), beside)
+    """Each kind is often saved under the other's suffix, so the first lines decide."""
+    with open_text(file.path, file.tally) as stream:
+        opening = [stream.read(_GLANCE)]
+        if not opening[0].lstrip().startswith("["):
+            opening = io.StringIO(opening[0] + stream.readline(limits.JSON_BYTES)).readlines()
+            opening += islice(lines(stream), 2)
+            if plain_suffix(file.path) != ".json" or _starts_with_a_whole_object(opening):
+                numbered = json_lines(chain(opening, lines(stream)))
+                yield from record_items(file, ((f"line {number}", record) for number, record in numbered))
+                return
+        limits.check_size(file.size, limits.JSON_BYTES)
+        text = "".join([*opening, stream.read(limits.JSON_BYTES)])
+    limits.check_size(len(text), limits.JSON_BYTES)
+    beside, records = _records(parse_json(text))
+    yield from record_items(file, ((f"row {number}", record) for number, record in enumerate(records, 1)), beside)
 
 
-def _has_a_value_a_line(file: File) -> bool:
-    """JSON lines are often saved as .json."""
-    with open_text(file.path) as stream, suppress(orjson.JSONDecodeError):
-        filled = (line for line in lines(stream) if not line.isspace())
-        first, second = next(filled, ""), next(filled, "")
-        return bool(second) and isinstance(orjson.loads(first), dict)
+def _starts_with_a_whole_object(opening: list[str]) -> bool:
+    """And goes on after it."""
+    filled = [line for line in opening if not line.isspace()]
+    with suppress(InputError):
+        return len(filled) > 1 and isinstance(parse_json(filled[0]), dict)
     return False
 
 

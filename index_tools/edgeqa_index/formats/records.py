@@ -75,4 +75,4 @@ def _as_text(value: Any, between: str = "\n\n", depth: int = 0) -> str:
     if isinstance(value, dict):
         parts = [_as_text(part, ", ", depth + 1) for part in value.values()]
         return row_text([name.replace("_", " ") for name in value], parts).removesuffix(".")
-    return "" if value is None else str(value)
+    return "" if value is None or value != value else str(value)  # NaN is a missing value

@@ -27,6 +27,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
+        except MemoryError:
+            raise click.ClickException("out of memory; --threads 1 needs the least") from None
         except (EdgeQAError, OSError) as error:
             raise click.ClickException("\n".join(map(harmless, str(error).split("\n")))) from error
 

@@ -13,7 +13,7 @@ from edgeqa.errors import IndexFileError
 from edgeqa.index.frames import DamageError
 
 _MAGIC = (0xBEEFC0DE).to_bytes(4, sys.byteorder)
-_GROWTH = 64 << 20  # modest, because a map counts against an address-space cap, and Windows allocates it
+_GROWTH = 32 << 20  # modest, because a map counts against an address-space cap, and Windows allocates it
 
 _stores: dict[tuple[int, Path], "Store"] = {}  # LMDB allows one handle to a file in a process
 _stores_lock = threading.Lock()
@@ -67,9 +67,13 @@ class Store:
                         for key, value in values:
                             transaction.put(key, value)
                     return
-                except lmdb.MapFullError:
+                except lmdb.MapFullError as error:
                     assert self._environment is not None
-                    self._environment.set_mapsize(self._environment.info()["map_size"] + _GROWTH)
+                    try:
+                        self._environment.set_mapsize(self._environment.info()["map_size"] + _GROWTH)
+                    except lmdb.Error:
+                        self._disconnect()
+                        raise IndexFileError(f"cannot write {self.path}: there is no address space left") from error
                 except lmdb.Error as error:
                     raise IndexFileError(
                         f"cannot write {self.path} ({error}): the disk may be full. The index is as it was"

@@ -26,6 +26,9 @@ _PARAMETERS = zstandard.ZstdCompressionParameters(
 )
 
 
+Prepared = zstandard.ZstdCompressionDict | None
+
+
 class Place(NamedTuple):
     document_id: str
     title: str
@@ -36,7 +39,7 @@ class Place(NamedTuple):
 
 
 def encode_place(place: Place, offset: int) -> bytes:
-    return b"\xfe".join([*map(str.encode, place[:-1]), b"%d" % offset, b""])
+    return b"\xfe".join([*(field.encode(errors="replace") for field in place[:-1]), b"%d" % offset, b""])
 
 
 def encode_block(records: list[bytes]) -> bytes:
@@ -91,11 +94,17 @@ def train_dictionary(sample: bytes, typical: Place) -> bytes:
     return trained.as_bytes() + encode_place(typical, 0)  # every block starts with a place much like this
 
 
-def compress_blocks(blocks: list[bytes], dictionary: bytes) -> list[bytes]:
-    trained = zstandard.ZstdCompressionDict(dictionary) if dictionary else None
-    if trained:
-        trained.precompute_compress(compression_params=_PARAMETERS)
-    compressor = zstandard.ZstdCompressor(dict_data=trained, compression_params=_PARAMETERS)
+def prepare_dictionary(dictionary: bytes) -> Prepared:
+    """Once for all threads, since it takes as long as compressing a megabyte."""
+    if not dictionary:
+        return None
+    prepared = zstandard.ZstdCompressionDict(dictionary)
+    prepared.precompute_compress(compression_params=_PARAMETERS)
+    return prepared
+
+
+def compress_blocks(blocks: list[bytes], dictionary: Prepared) -> list[bytes]:
+    compressor = zstandard.ZstdCompressor(dict_data=dictionary, compression_params=_PARAMETERS)
     # One call for all, because it leaves the interpreter free for other threads throughout.
     frames = compressor.multi_compress_to_buffer(blocks)  # type: ignore[arg-type]
     return [frames[i].tobytes() for i in range(len(frames))]
