@@ -6,7 +6,7 @@ import edgeqa
 import edgeqa_index
 
 CASES = [
-    ("documents/two_column_paper.pdf", "How many nodes does the literature graph have?", "280M", "page 1"),
+    ("documents/two_column_paper.pdf", "Which library converts a page into tokens?", "PDFBox", "page 3"),
     ("documents/faa_handbook_page.pdf", "What connects the two sections of the Boots nut?", "spring", "page 1"),
     ("documents/word_processor_history.pdf", "Who patented the typewriter?", "Sholes", "page 1"),
     ("documents/pdf_history.pdf", "When was PDF released as an open standard?", "2008", "page 1"),

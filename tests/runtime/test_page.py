@@ -62,7 +62,7 @@ def test_a_pdf_is_offered_at_its_page(page):
 def test_without_an_answer_it_says_so_and_shows_the_closest_passages(page):
     page.fill("#question", "Who painted the mill?")
     expect(page.locator("#status")).to_contain_text("No confident answer")
-    expect(page.locator(".result")).to_contain_text("The mill opened in 1871.")
+    expect(page.locator("#results")).to_contain_text("The mill opened in 1871.")
     page.select_option("#scope", "notes/home")
     expect(page.locator("#status")).to_contain_text("no passage has these words")
 

@@ -18,6 +18,9 @@ _INSIDE = re.compile(
     r"|(?<=\d)(?=[.,]\d)|(?<=\d[.,])(?=\d)|(?<=[\s(][-−])(?=\d)"
 )
 
+# Nor between a common noun and the number that ends its clause, as in "shed 21".
+_LABEL = re.compile(r"\b[a-z]{3,} \d+(?=[.,;](?!\d)|\s*$)")
+
 
 class Span(NamedTuple):
     start: int
@@ -55,4 +58,6 @@ def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
         start -= 1
     while _INSIDE.match(text, end):
         end += 1
+    if text[end : end + 1] == " " and (label := _LABEL.match(text, max(start, text.rfind(" ", start, end) + 1))):
+        end = label.end()
     return start, end
