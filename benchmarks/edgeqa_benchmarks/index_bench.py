@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from edgeqa_benchmarks.workspace import PEERS, Workspace
 from edgeqa_export.datasets import load_examples
 
 _TOP = 20
+_ROUND = 250  # questions; the systems take turns, so that a busy moment slows them all alike
 _XQUAD = {"en": "english", "de": "german", "es": "spanish", "zh": "chinese"}
 
 
@@ -25,12 +26,19 @@ def bench_index(workspace: Workspace, levels: list[str], limit: int) -> dict[str
     sets = five_sets(workspace.data, limit)
     order = [(name, i) for name, examples in sets.items() for i in range(len(examples))]
     random.Random(0).shuffle(order)
-    rows = {}
-    for system in (*levels, *PEERS):
-        built = workspace.build(system)
-        with _opened(workspace, system) as search:
+    builds = {system: workspace.build(system) for system in (*levels, *PEERS)}
+    timings: dict[str, dict[tuple[str, int], tuple[list[str], float]]] = {system: {} for system in builds}
+    with ExitStack() as stack:
+        searches = {system: stack.enter_context(_opened(workspace, system)) for system in builds}
+        for search in searches.values():
             search("warming up", _TOP)
-            results = {(name, i): timed(search, sets[name][i].question, _TOP) for name, i in order}
+        for first in range(0, len(order), _ROUND):
+            for system, search in searches.items():
+                for name, i in order[first : first + _ROUND]:
+                    timings[system][name, i] = timed(search, sets[name][i].question, _TOP)
+    rows = {}
+    for system, built in builds.items():
+        results = timings[system]
         spent = [milliseconds for _, milliseconds in results.values()]
         recalls = [
             recall(examples, (results[name, i][0] for i in range(len(examples)))) for name, examples in sets.items()

@@ -42,7 +42,7 @@ def reference_scores(documents, query):
 def test_scores_equal_a_plain_scipy_reference(index, monkeypatch, segment_passages):
     monkeypatch.setattr(pipeline, "SEGMENT_PASSAGES", segment_passages)
     monkeypatch.setattr(pipeline, "BATCH_CHARACTERS", 30_000)
-    monkeypatch.setattr("edgeqa.index.search._ROW", 8)
+    monkeypatch.setattr("edgeqa.index.search._DEPTH", 8)
     monkeypatch.setattr("edgeqa.index.search._WORTH_CACHING", 50)
     monkeypatch.setattr("edgeqa.index.search._CACHED_POSTINGS", 900)
     documents, rng = filler(350, sentences=25), random.Random(1)

@@ -85,11 +85,11 @@ def rare_planes(bucket: bytes, term: int) -> Planes | None:
 
 
 def decode(planes: Planes) -> tuple[np.ndarray, np.ndarray]:
-    """Ascending passage numbers (int32) and their codes (uint8)."""
+    """Ascending passage numbers (intp, which indexes without a copy) and their codes (uint8)."""
     low, middle, high = (np.frombuffer(plane, np.uint8) for plane in planes)
     gaps = high.astype(np.int32)
     gaps <<= 8
     gaps |= middle
     gaps <<= 8 - CODE_BITS
     gaps |= low >> CODE_BITS
-    return np.add.accumulate(gaps, out=gaps), low & ((1 << CODE_BITS) - 1)
+    return np.add.accumulate(gaps, dtype=np.intp), low & ((1 << CODE_BITS) - 1)

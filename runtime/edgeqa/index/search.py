@@ -11,9 +11,9 @@ from edgeqa.index.analyser import STOP, Analyser, bigram_hash
 from edgeqa.index.manifest import Manifest
 from edgeqa.index.segment import Segment
 
-_ROW = 1024  # scores are scanned as rows of this many: the rows' maxima say which few to look into
-_CACHED_POSTINGS = 6_000_000  # 48 MB. Questions share their common words, whose lists take longest to decode.
-_WORTH_CACHING = 2000  # postings
+_DEPTH = 64  # scores are scanned as columns of this many: the columns' maxima say which few to look into
+_CACHED_POSTINGS = 6_000_000  # 72 MB. Questions share their common words, whose lists take longest to decode.
+_WORTH_CACHING = 1000  # postings
 
 Weighted = dict[int, tuple[np.ndarray, np.ndarray]]  # for each segment, passages and what each gains
 
@@ -28,7 +28,7 @@ class Searcher:
         characters = sum(entry.characters for entry in manifest.segments)
         self._saturated = weights.saturated(max(1, characters) / max(1, self._passages))
         largest = max((entry.passages for entry in manifest.segments), default=0)
-        self._scores = np.zeros(largest + _ROW, np.float32)
+        self._scores = np.zeros(largest + _DEPTH, np.float32)
         self._cache: OrderedDict[int, Weighted] = OrderedDict()
         self._cached = 0
 
@@ -42,8 +42,11 @@ class Searcher:
             lists = [term[position] for term in terms if position in term]
             if not lists:
                 continue
-            scores = self._scores[: -(-len(segment.tables.lengths) // _ROW) * _ROW]
+            scores = self._scores[: -(-len(segment.tables.lengths) // _DEPTH) * _DEPTH]
             scores.fill(0)
+            lists.sort(key=lambda pair: len(pair[0]))
+            passages, gains = lists.pop()
+            scores[passages] = gains  # faster than adding, and the longest list is about half of all
             for passages, gains in lists:
                 np.add.at(scores, passages, gains)
             if hidden[position] is not None:
@@ -69,10 +72,10 @@ class Searcher:
         for position, planes in enumerate(stored):
             if planes:
                 passages, codes = postings.decode(planes)
-                cells = self._segments[position].tables.lengths.take(passages).astype(np.uint16)
+                cells = self._segments[position].tables.lengths.take(passages, mode="clip").astype(np.uint16)
                 cells <<= postings.CODE_BITS
                 cells |= codes
-                gains = self._saturated.take(cells)
+                gains = self._saturated.take(cells, mode="clip")
                 gains *= weight * weights.idf(self._passages, holding)
                 weighted[position] = passages, gains
         if holding >= _WORTH_CACHING:
@@ -84,13 +87,13 @@ class Searcher:
 
 
 def _contenders(scores: np.ndarray, count: int) -> np.ndarray:
-    """The passages that the lead prior could still bring among the best `count`, in order."""
-    rows = scores.reshape(-1, _ROW)
-    maxima = rows.view(np.int32).max(axis=1).view(np.float32)  # positive floats order as integers, which is faster
+    """The passages that the lead prior could still bring among the best `count`."""
+    columns = scores.reshape(_DEPTH, -1)
+    maxima = columns.view(np.int32).max(axis=0).view(np.float32)  # positive floats order as integers, which is faster
     pool = maxima if len(maxima) > 4 * count else scores
     floor = np.partition(pool, -count)[-count] if count < len(pool) else 0
     floor = max(floor / (1 + weights.LEAD_BONUS), 1e-9)
     promising = np.flatnonzero(maxima >= floor)
-    inside = np.flatnonzero(rows[promising] >= floor)
-    passages: np.ndarray = promising[inside // _ROW] * _ROW + inside % _ROW
+    inside = np.flatnonzero(columns[:, promising] >= floor)
+    passages: np.ndarray = inside // len(promising) * len(maxima) + promising[inside % len(promising)]
     return passages

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import zstandard
 
-BLOCK_BYTES = 4500  # a block closes past this; doubling it saves 2% of the size and adds 6 µs to each hit
+BLOCK_BYTES = 3600  # a block closes past this; doubling it saves 2% of the size and adds 6 µs to each hit
 _DICTIONARY_BYTES = 1 << 20
 SAMPLE_CHARACTERS = 16 << 20
 _MIN_SAMPLE_BYTES = 1 << 20  # with less text, a dictionary costs more than it saves
@@ -46,24 +46,15 @@ def encode_block(records: list[bytes]) -> bytes:
     return b"\xff".join(records)
 
 
-def _decode_record(record: bytes) -> tuple[Place, str]:
-    id, title, location, file, date, offset, text = record.split(b"\xfe")
-    fields = (id.decode(), title.decode(), location.decode(), file.decode(), date.decode(), int(offset))
-    return Place._make(fields), text.decode()
-
-
 def passage_at(block: bytes, position: int) -> tuple[Place, int, str]:
     """The place that the passage continues from, the passage's own offset, and its text."""
     records = block.split(b"\xff", position + 1)
     placed = position
-    while b"\xfe" not in records[placed]:
+    while records[placed].find(0xFE) < 0:
         placed -= 1
-    place, text = _decode_record(records[placed])
-    offset = place.offset
-    for record in records[placed + 1 : position + 1]:
-        offset += len(text)
-        text = record.decode()
-    return place, offset, text
+    id, title, location, file, date, start, records[placed] = records[placed].split(b"\xfe")
+    place = Place._make((id.decode(), title.decode(), location.decode(), file.decode(), date.decode(), int(start)))
+    return place, place.offset + len(b"".join(records[placed:position]).decode()), records[position].decode()
 
 
 def passages_in(block: bytes) -> Iterator[tuple[Place, str]]:
