@@ -27,7 +27,7 @@ _CLIENTS = 8
 def bench_http(workspace: Workspace, seconds: int) -> dict[str, Any]:
     questions = [example.question for examples in five_sets(workspace.data, 40).values() for example in examples]
     with tempfile.TemporaryDirectory(dir=workspace.folder) as scratch:
-        index = shutil.copy(workspace.built("default"), Path(scratch, "served.eqa"))
+        shutil.copy(workspace.built("default"), index := Path(scratch, "served.eqa"))
         with subprocess.Popen([*EDGEQA, "serve", index, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout is not None
@@ -70,7 +70,7 @@ def _load(address: str, alone: dict[str, Any], index: Path, server: psutil.Proce
                 outcomes.append((answers is None, answers != alone[question]))
         return outcomes
 
-    memory = []
+    memory: list[float] = []
     with ThreadPoolExecutor(_CLIENTS) as pool:
         clients = pool.map(client, range(_CLIENTS))
         while not memory or time.monotonic() < deadline:
