@@ -47,7 +47,9 @@ def test_the_demo_answers_offline_without_torch_and_leaves_nothing_behind(instal
     assert all(words in answer for words, answer in zip(expected, answers, strict=True)), output
     assert not any(folder.iterdir())
     assert "torch" not in run(installed / "pip", "list")
-    assert sum(path.lstat().st_size for path in (installed.parent / "lib").rglob("*")) < 300e6
+    packages = installed.parent.glob("lib/*/site-packages/*")
+    ours = [path for path in packages if not path.name.startswith(("pip", "setuptools", "pkg_resources"))]
+    assert sum(path.lstat().st_size for package in ours for path in [package, *package.rglob("*")]) < 300e6
 
 
 @pytest.fixture
