@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-_RESPELLED = 0.01  # of all letter pairs, the rarest: about one word in twenty, and a third of the distinct words
+_RESPELLED = 0.01  # of all letter pairs, the rarest; more grows the vocabulary faster, and reaches commoner words
 _STRUCTURE = [*pairwise(b"id"), *pairwise(b"title"), *pairwise(b"text")] + [
     (a, b) for a in b"abcdefu" for b in b"abcdef"
 ]

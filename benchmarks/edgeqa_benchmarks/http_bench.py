@@ -17,15 +17,15 @@ from urllib.parse import quote, urlsplit
 import psutil
 
 import edgeqa
-from edgeqa_benchmarks.measuring import run, timed
-from edgeqa_benchmarks.question_sets import five_sets
+from edgeqa_benchmarks.measuring import private_bytes, run, timed
+from edgeqa_benchmarks.question_sets import timing_questions
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace
 
 _CLIENTS = 8
 
 
 def bench_http(workspace: Workspace, seconds: int) -> dict[str, Any]:
-    questions = [example.question for examples in five_sets(workspace.data, 40).values() for example in examples]
+    questions = timing_questions(workspace.data)
     with tempfile.TemporaryDirectory(dir=workspace.folder) as scratch:
         shutil.copy(workspace.built("default"), index := Path(scratch, "served.eqa"))
         with subprocess.Popen([*EDGEQA, "serve", index, "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
@@ -77,8 +77,7 @@ def _load(address: str, alone: dict[str, Any], index: Path, server: psutil.Proce
             (note := index.with_name("note.txt")).write_text(f"Zorblat quenx {len(memory)}.")
             run([*EDGEQA, "index", note, "-o", index])
             time.sleep(seconds / 15)
-            usage = server.memory_info()
-            memory.append((usage.rss - getattr(usage, "shared", 0)) / 1e6)
+            memory.append(private_bytes(server.memory_info()) / 1e6)
         outcomes = [outcome for found in clients for outcome in found]
     return {
         "answered": len(outcomes),

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import psutil
@@ -35,6 +35,11 @@ def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, floa
     return work(*arguments), 1000 * (time.perf_counter() - started)
 
 
+def private_bytes(usage: Any) -> int:
+    """From psutil's `memory_info`: resident memory without mapped file pages."""
+    return int(usage.rss - getattr(usage, "shared", 0))
+
+
 def run(command: Sequence[str | os.PathLike[str]]) -> Run:
     """A command from start to exit, with its memory sampled every 10 ms."""
     private = resident = samples = 0
@@ -47,7 +52,7 @@ def run(command: Sequence[str | os.PathLike[str]]) -> Run:
                 if (samples := samples + 1) % 20 == 0:
                     family = [process, *process.children(recursive=True)]
                 usage = [member.memory_info() for member in family]
-                private = max(private, sum(use.rss - getattr(use, "shared", 0) for use in usage))
+                private = max(private, sum(map(private_bytes, usage)))
                 resident = max(resident, sum(use.rss for use in usage))
             time.sleep(0.01)
         seconds = time.perf_counter() - started

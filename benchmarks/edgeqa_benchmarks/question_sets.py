@@ -17,5 +17,10 @@ def five_sets(data: Path, limit: int) -> dict[str, list[Example]]:
     return {name: load_examples(data / "qa" / file, limit) for name, file in FIVE_SETS.items()}
 
 
+def timing_questions(data: Path) -> list[str]:
+    """Enough from each set for a steady median."""
+    return [example.question for examples in five_sets(data, 40).values() for example in examples]
+
+
 def corpus_files(data: Path) -> list[Path]:
     return sorted((data / "wikipedia").glob("*.jsonl*"))

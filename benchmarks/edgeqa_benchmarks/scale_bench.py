@@ -9,13 +9,13 @@ from typing import Any
 import edgeqa
 from edgeqa_benchmarks import generated
 from edgeqa_benchmarks.measuring import megabytes_on_disk, run, timed
-from edgeqa_benchmarks.question_sets import five_sets
+from edgeqa_benchmarks.question_sets import timing_questions
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace
 
 
 def bench_scale(workspace: Workspace, times: int, files: int, crates: int) -> dict[str, Any]:
     corpus = workspace.corpus()
-    questions = [example.question for examples in five_sets(workspace.data, 40).values() for example in examples]
+    questions = timing_questions(workspace.data)
     with tempfile.TemporaryDirectory(dir=workspace.folder) as name:
         scratch = Path(name)
         generated.write_multiple(corpus, scratch / "multiple", times)

@@ -29,6 +29,8 @@ class QuestionWords:
         self._words = set(_WORD.findall(folded))
         self.stems = sorted({word[: max(4, len(word) - 3)] for word in self._words - _STOP_WORDS})
         self._numbered = {pair for pair in _NUMBERED.findall(folded) if pair[0] not in _STOP_WORDS}
+        self._kinds = {kind for kind, _ in self._numbered}
+        self._stated: dict[Passage, set[tuple[str, str]]] = {}  # a passage is checked for each of its spans
 
     def coverage(self, passage: Passage) -> float:
         """The share of the question's content words that the passage or its heading has."""
@@ -44,16 +46,17 @@ class QuestionWords:
         """Whether the question is about HX-220 or crate 7, say, and the passage, at this offset, about another."""
         if not self._numbered:
             return False
-        stated = set(_NUMBERED.findall(_folded(passage)))
-        kinds = {kind for kind, _ in self._numbered}
-        if at is not None and sum(kind in kinds for kind, _ in stated) >= _LIST and not self._misses(stated):
+        if passage not in self._stated:
+            self._stated[passage] = set(_NUMBERED.findall(_folded(passage)))
+        stated = self._stated[passage]
+        if at is not None and sum(kind in self._kinds for kind, _ in stated) >= _LIST and not self._misses(stated):
             sentence = next(passage.passage[a:b] for a, b in sentence_spans(passage.passage) if at < b)
             stated = set(_NUMBERED.findall(fold(f"{heading(passage)}\n{sentence}")))
         return self._misses(stated)
 
     def _misses(self, stated: set[tuple[str, str]]) -> bool:
-        asked, matched = ({kind for kind, _ in pairs} for pairs in (self._numbered, self._numbered & stated))
-        return any(kind in asked and kind not in matched for kind, _ in stated)
+        unmatched = self._kinds - {kind for kind, _ in self._numbered & stated}
+        return any(kind in unmatched for kind, _ in stated)
 
 
 def _folded(passage: Passage) -> str:

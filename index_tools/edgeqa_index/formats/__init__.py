@@ -7,6 +7,7 @@ from pathlib import Path
 
 from edgeqa.errors import InputError
 from edgeqa.extras import needs_extra
+from edgeqa.results import clean_text
 from edgeqa_index.files import head, is_compressed, plain_path, plain_suffix
 from edgeqa_index.formats.base import File, Item, Job, Parsed
 from edgeqa_index.report import UNSUPPORTED
@@ -74,4 +75,4 @@ def parse(name: str, path: Path) -> Parsed:
 
 
 def name_as_title(path: Path) -> str:
-    return plain_path(path).stem.encode(errors="replace").decode().replace("_", " ")
+    return clean_text(plain_path(path).stem).replace("_", " ")

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from edgeqa.errors import EdgeQAError, InputError
 from edgeqa.library import Library
+from edgeqa.results import clean_text
 from edgeqa.server.guard import refusal
 from edgeqa.wire import answers_object, dumps, hits_object
 
@@ -70,7 +71,7 @@ def original(library: Library, given: QueryParams) -> Response:
     path = library.index.original(_required(given, "id"))
     if path is None:
         return refusal(404, "no such file was indexed, or it has changed since")
-    name = path.name.encode(errors="replace").decode()
+    name = clean_text(path.name)
     if path.suffix.lower() == ".pdf":
         policy = {"content-security-policy": "frame-ancestors 'none'"}
         return FileResponse(
