@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,27 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def vectors(tmp_path_factory):
+    rng, path = random.Random(0), tmp_path_factory.mktemp("vectors") / "glove.txt"
+    words = "the mill stands by river it opened in its wheel is of oak when did open . ?".split()
+    path.write_text("".join(f"{word} {' '.join(str(rng.gauss()) for _ in range(16))}\n" for word in words))
+    return path
+
+
+@pytest.fixture(scope="session")
+def tagger(tmp_path_factory):
+    """The folder of a small spaCy pipeline: untrained, but for a rule about "opened"."""
+    import spacy
+
+    pipeline = spacy.blank("en")
+    for pipe, labels in (("tagger", ["NN", "VBD"]), ("ner", ["DATE"])):
+        list(map(pipeline.add_pipe(pipe).add_label, labels))
+    pipeline.initialize()
+    rules = pipeline.add_pipe("attribute_ruler")
+    rules.add([[{}]], {"TAG": "NN"})
+    rules.add([[{"ORTH": "opened"}]], {"TAG": "VBD", "LEMMA": "open"})
+    pipeline.to_disk(folder := tmp_path_factory.mktemp("tagger"))
+    return folder

@@ -1,8 +1,6 @@
 """`edgeqa bench peers`: our presets beside Haystack, on the same questions, in one run."""
 
-import json
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -48,7 +46,7 @@ def bench_answers(workspace: Workspace, limit: int, timed_count: int, model: Pat
     peer = open_haystack(bm25s)
     peer(_WARM_UP)
     times[PEER] = np.array([timed(peer, questions[i])[1] for i in tqdm(clocked, PEER, disable=None)])
-    texts[PEER] = cached_answers(peer, questions, workspace.folder / "haystack-answers.jsonl")
+    texts[PEER] = workspace.cached_answers("haystack", peer, questions)
 
     ends = np.cumsum([len(examples) for examples in sets.values()])[:-1]
     marks = {
@@ -71,16 +69,6 @@ def bench_answers(workspace: Workspace, limit: int, timed_count: int, model: Pat
         "Exact match less the peer's, with paired 95% intervals": differences,
         "Cold start": starts,
     }
-
-
-def cached_answers(peer: Callable[[str], str], questions: list[str], cache: Path) -> list[str]:
-    cache.touch()
-    known = dict(map(json.loads, cache.read_text(encoding="utf-8").splitlines()))
-    with cache.open("a", encoding="utf-8", buffering=1) as file:
-        for question in tqdm([question for question in questions if question not in known], PEER, disable=None):
-            known[question] = peer(question)
-            file.write(json.dumps([question, known[question]]) + "\n")
-    return [known[question] for question in questions]
 
 
 def _cold_starts(index: Path, bm25s: Path, model: Path | None) -> dict[str, dict[str, float]]:

@@ -13,9 +13,13 @@ from edgeqa.cli.terminal import show_json
 from edgeqa.extras import needs_extra
 from edgeqa_benchmarks.tables import table
 from edgeqa_export import cli as data_options
+from edgeqa_export.recipes import DEFAULT_TAGGER
 from edgeqa_index.pruning import LEVELS
 
 Tables = dict[str, Any]
+
+_PAPER_PARTS = ("retrieval", "reader", "ablations", "regimes", "default")
+_POSITIVE = click.FloatRange(0, min_open=True)
 
 
 @click.command("eval")
@@ -154,3 +158,19 @@ def http(workspace: Any, seconds: int) -> Tables:
     from edgeqa_benchmarks.http_bench import bench_http
 
     return bench_http(workspace, seconds)
+
+
+@_benchmark("bench,train,tags")
+@click.option("--part", "parts", type=click.Choice(_PAPER_PARTS), multiple=True, help="Repeatable.  [default: all]")
+@click.option("--vectors", metavar="FILE", help="Word vectors in GloVe's format.")
+@click.option("--tagger", default=DEFAULT_TAGGER, show_default=True, help="A spaCy pipeline's name or folder.")
+@click.option("--epochs", type=_POSITIVE, default=4, show_default=True, help="For the full reader.")
+@click.option("--short-epochs", type=_POSITIVE, default=0.5, show_default=True, help="For each other reader.")
+@click.option("--regime-questions", type=click.IntRange(2), default=6000, show_default=True, help="For each regime.")
+@_limit(100)
+def paper(workspace: Any, parts: tuple[str, ...], limit: int, **budget: Any) -> Tables:
+    """The experiments of the DrQA paper."""
+    from edgeqa_benchmarks.paper_bench import bench_paper
+    from edgeqa_benchmarks.paper_models import PaperModels
+
+    return bench_paper(PaperModels(workspace, **budget), list(parts or _PAPER_PARTS), limit)

@@ -11,6 +11,12 @@ FIVE_SETS = {
     "WikiMovies": "wikimovies-test.jsonl.xz",
     "NQ-open": "nq-open-dev.jsonl.xz",
 }
+TRAINING_SETS = {
+    "SQuAD": "squad-v1.1-train.json.xz",
+    "CuratedTREC": "curatedtrec-train.jsonl.xz",
+    "WebQuestions": "webquestions-train.jsonl.xz",
+    "WikiMovies": "wikimovies-dev.jsonl.xz",
+}
 
 
 def five_sets(data: Path, limit: int) -> dict[str, list[Example]]:

@@ -37,7 +37,7 @@ def score_asking(library: Library, examples: list[Example], preset: str) -> dict
     right = np.array([exact_match(best_text(found), e) for found, e in zip(answers, examples, strict=True)])
     confidences = np.array([found[0].confidence if found else 0 for found in answers])
     confident = confidences >= library.reader.calibration.threshold
-    passages = ([hit.passage for hit in library.search(e.question, RECALL_DEPTHS[-1])] for e in examples)
+    passages = (searched_texts(library, example.question, RECALL_DEPTHS[-1]) for example in examples)
     return (
         _answer_scores(examples, answers)
         | recall(examples, passages)
@@ -47,6 +47,14 @@ def score_asking(library: Library, examples: list[Example], preset: str) -> dict
             "calibration_error": calibration_error(confidences, right),
         }
     )
+
+
+def searched_texts(library: Library, question: str, count: int) -> list[str]:
+    """The best passages or, in the paper's scheme, the best whole articles."""
+    hits = library.search(question, count)
+    if library.index.scheme() == "paper":
+        return [str(library.document(hit.document_id).text) for hit in hits]
+    return [hit.passage for hit in hits]
 
 
 def recall(examples: list[Example], passages: Iterable[Sequence[str]]) -> dict[str, float]:

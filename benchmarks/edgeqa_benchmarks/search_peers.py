@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import orjson
@@ -11,19 +12,20 @@ from edgeqa.passages import passage_spans
 Search = Callable[[str, int], list[str]]  # a question and a count, into passages
 
 
-def titled_passages(corpus: Path) -> Iterator[tuple[str, str]]:
+def titled_passages(corpus: Path, whole_articles: bool = False) -> Iterator[tuple[str, str]]:
     for path in sorted(corpus.glob("*.jsonl")):
         with path.open("rb") as file:
             for record in map(orjson.loads, file):
-                for start, end in passage_spans(text := record["text"]):
+                text = record["text"]
+                for start, end in [(0, len(text))] if whole_articles else passage_spans(text):
                     yield record["title"], text[start:end].strip()
 
 
-def build_bm25s(corpus: Path, folder: Path) -> None:
+def build_bm25s(corpus: Path, folder: Path, whole_articles: bool = False) -> None:
     import bm25s
     import Stemmer
 
-    passages = list(titled_passages(corpus))
+    passages = list(titled_passages(corpus, whole_articles))
     texts = (f"{title}\n{text}" for title, text in passages)
     tokens = bm25s.tokenize(texts, stopwords="en", stemmer=Stemmer.Stemmer("english"), show_progress=False)
     retriever = bm25s.BM25(k1=0.9, b=0.4, backend="numba")
@@ -82,4 +84,9 @@ def open_tantivy(folder: Path) -> Search:
 
 
 if __name__ == "__main__":
-    {"bm25s": build_bm25s, "tantivy": build_tantivy}[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))
+    builders: dict[str, Callable[[Path, Path], None]] = {
+        "bm25s": build_bm25s,
+        "bm25s-articles": partial(build_bm25s, whole_articles=True),
+        "tantivy": build_tantivy,
+    }
+    builders[sys.argv[1]](Path(sys.argv[2]), Path(sys.argv[3]))

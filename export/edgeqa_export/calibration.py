@@ -50,7 +50,7 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
     blend = _fit_blend(
         [(candidates, marks) for (_, candidates), marks in zip(cases, right, strict=True) if marks.any()]
     )
-    best = [merge(candidates, blend)[0] for _, candidates in cases]
+    best = [next(merge(candidates, blend)) for _, candidates in cases]
     correct = np.array([exact_match(one.best.text, example) for one, (example, _) in zip(best, cases, strict=True)])
     calibration = Calibration(blend, _fit_confidence(best, correct), 0, len(examples))
     confidences = np.array([one.confidence(calibration) for one in best])

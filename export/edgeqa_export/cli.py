@@ -1,4 +1,4 @@
-"""The commands that make models: train, distant, export and calibrate."""
+"""The commands that make models: train, distant, teach, export and calibrate."""
 
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,7 +9,8 @@ import click
 import edgeqa
 from edgeqa.cli import options
 from edgeqa.extras import needs_extra
-from edgeqa_export.recipes import RECIPES
+from edgeqa_export.plan import Plan
+from edgeqa_export.recipes import DEFAULT_TAGGER, DRQA_FEATURES, RECIPES
 
 data_files = click.option(
     "--data", type=options.PATH, multiple=True, required=True, metavar="FILE...", help="Question files."
@@ -21,7 +22,9 @@ held_out = click.option("--held-out", is_flag=True, help="Use only the slice tha
 
 
 @click.command()
-@click.option("--recipe", type=click.Choice(list(RECIPES)), required=True, help="The reader, or the tiny ranker.")
+@click.option(
+    "--recipe", type=click.Choice(list(RECIPES)), required=True, help="Our reader or ranker, or DrQA's reader."
+)
 @data_files
 @more_files
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="RUN", help="The run's folder.")
@@ -30,6 +33,13 @@ held_out = click.option("--held-out", is_flag=True, help="Use only the slice tha
 @click.option("--epochs", type=click.FloatRange(0, min_open=True), default=3, show_default=True, help="At most.")
 @click.option("--learning-rate", type=click.FloatRange(0, min_open=True), help="Instead of the recipe's peak rate.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Fixes the order and cropping of examples.")
+@click.option("--vectors", metavar="FILE", help="For drqa: word vectors in GloVe's format.")
+@click.option(
+    "--without", type=click.Choice(DRQA_FEATURES), multiple=True, help="For drqa: a feature to switch off. Repeatable."
+)
+@click.option(
+    "--tagger", default=DEFAULT_TAGGER, show_default=True, help="For drqa: a spaCy pipeline's name or folder."
+)
 @options.device
 def train(data: tuple[Path, ...], more: tuple[Path, ...], output: Path, device: str, **plan: Any) -> None:
     """Train a reader or a ranker in PyTorch.
@@ -37,13 +47,14 @@ def train(data: tuple[Path, ...], more: tuple[Path, ...], output: Path, device: 
     Repeat the command to resume a run that was stopped.
 
     \b
-    Example:
+    Examples:
       edgeqa train --recipe minilm --data squad-train.json -o run --max-minutes 60
+      edgeqa train --recipe drqa --data squad-train.json -o run --vectors glove.840B.300d.txt
     """
     with needs_extra("train", "`edgeqa train`"):
         from edgeqa_export import training
 
-        record = training.train(training.Plan(data=[str(path) for path in data + more], **plan), output, device)
+        record = training.train(Plan(data=[str(path) for path in data + more], **plan), output, device)
     click.echo(f"Trained on {record['questions']:,} questions. Next: edgeqa export {output} -o MODEL")
 
 
@@ -65,13 +76,39 @@ def distant(index: Path, questions: Path, output: Path, limit: int | None, regex
     from edgeqa_export.datasets import load_examples, write_examples
     from edgeqa_export.distant import supervise
 
-    if output.exists() and any(output.samefile(given) for given in (index, questions) if given.exists()):
-        raise edgeqa.InputError(f"{output} is one of the inputs: choose another -o")
+    _check_not_input(output, index, questions)
     examples = load_examples(questions, limit, regex)
     with edgeqa.open(index) as library:
         found = [supervise(library, example) for example in tqdm(examples, disable=None, unit=" questions")]
     written = write_examples(filter(None, found), output)
     click.echo(f"Found passages for {written:,} of {len(examples):,} questions, and wrote them to {output}")
+
+
+@click.command()
+@click.argument("teacher", type=options.PATH)
+@click.argument("data", type=options.PATH)
+@click.option("-o", "--output", type=options.PATH, required=True, metavar="FILE", help="The JSON lines to write.")
+@limit
+@options.device
+def teach(teacher: Path, data: Path, output: Path, limit: int | None, device: str) -> None:
+    """Add a stronger model's answers to training data.
+
+    Training on the result distils that model.
+
+    \b
+    Example:
+      edgeqa export deepset/tinyroberta-squad2 -o teacher
+      edgeqa teach teacher train.jsonl -o taught.jsonl
+    """
+    from tqdm import tqdm
+
+    from edgeqa_export import teaching
+    from edgeqa_export.datasets import load_with_passages, write_examples
+
+    _check_not_input(output, data)
+    examples = load_with_passages(data, limit)
+    taught = tqdm(teaching.teach(teacher, examples, device), total=len(examples), disable=None, unit=" questions")
+    click.echo(f"Wrote {write_examples(taught, output):,} questions, with {teacher}'s answers, to {output}")
 
 
 @click.command()
@@ -131,3 +168,8 @@ def calibrate(
         library = stack.enter_context(edgeqa.open(index)) if index else None
         fitted = calibration.calibrate(model, examples, stack.enter_context(edgeqa.Reader(model)), library)
     click.echo(f"Calibrated {model} on {len(examples):,} questions; its threshold is {fitted.threshold:.2f}")
+
+
+def _check_not_input(output: Path, *inputs: Path) -> None:
+    if output.exists() and any(output.samefile(given) for given in inputs if given.exists()):
+        raise edgeqa.InputError(f"{output} is one of the inputs: choose another -o")

@@ -18,6 +18,7 @@ class Context:
     title: str
     text: str
     spans: list[tuple[int, int]] = field(default_factory=list)
+    taught: list[tuple[int, int, float]] = field(default_factory=list)  # a teacher's spans, each with its logit
 
 
 @dataclass(frozen=True)
@@ -49,10 +50,22 @@ def load_examples(path: Path, limit: int | None = None, regex: bool = False, hel
     return [examples[i * len(examples) // count] for i in range(count)]
 
 
+def load_with_passages(path: Path, limit: int | None = None) -> list[Example]:
+    usable = [example for example in load_examples(path, limit) if example.contexts]
+    if not usable:
+        raise InputError(f"{path} has questions but no passages: run `edgeqa distant` on it first")
+    return usable
+
+
 def write_examples(examples: Iterable[Example], path: Path) -> int:
-    lines = [json.dumps(asdict(example), ensure_ascii=False) + "\n" for example in examples]
-    path.write_text("".join(lines), encoding="utf-8")
-    return len(lines)
+    """The file appears only when it is whole. Returns how many were written."""
+    draft, count = path.with_name(f"{path.name}.draft"), 0
+    with draft.open("w", encoding="utf-8") as file:
+        for example in examples:
+            file.write(json.dumps(asdict(example), ensure_ascii=False) + "\n")
+            count += 1
+    draft.replace(path)
+    return count
 
 
 def _squad(file: IO[str]) -> Iterator[Example]:
@@ -83,10 +96,7 @@ def _lines(file: IO[str], regex: bool) -> Iterator[Example]:
             yield Example(
                 record["question"].strip(),
                 [str(answer) for answer in (answers if isinstance(answers, list) else [answers])],
-                [
-                    Context(c["title"], c["text"], [(start, end) for start, end in c["spans"]])
-                    for c in record.get("contexts", [])
-                ],
+                [_context(fields) for fields in record.get("contexts", [])],
                 record.get("article", ""),
                 record.get("regex", regex),
             )
@@ -94,3 +104,8 @@ def _lines(file: IO[str], regex: bool) -> Iterator[Example]:
             raise InputError(
                 f'line {number} is not like {{"question": ..., "answer": [...]}} ({type(error).__name__}: {error})'
             ) from error
+
+
+def _context(fields: dict[str, Any]) -> Context:
+    taught = [(start, end, logit) for start, end, logit in fields.get("taught", [])]
+    return Context(fields["title"], fields["text"], [(start, end) for start, end in fields["spans"]], taught)

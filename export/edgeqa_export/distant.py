@@ -7,11 +7,11 @@ from itertools import pairwise
 from edgeqa.headings import heading
 from edgeqa.index.analyser import fold
 from edgeqa.library import Library
+from edgeqa.presets import PRESETS
 from edgeqa.stop_words import stop_words
 from edgeqa_export.answers import answer_spans
 from edgeqa_export.datasets import Context, Example
 
-_SEARCHED = 20  # passages: as deep as the ranker looks by default
 _POSITIVES = 5
 _NEGATIVES = 10
 _WINDOW = 20  # tokens on either side of a match
@@ -28,7 +28,7 @@ def supervise(library: Library, example: Example) -> Example | None:
     asked = _grams(_WORD.findall(fold(example.question)))
     names = {fold(word) for word in _WORD.findall(example.question)[1:] if word[0].isupper()} - _STOP_WORDS
     positives, negatives = [], []
-    for hit in library.search(example.question, _SEARCHED):
+    for hit in library.retrieve(example.question, PRESETS["balanced"])[0]:
         context = Context(heading(hit), hit.passage)
         spans = answer_spans(hit.passage, example)
         if not spans:

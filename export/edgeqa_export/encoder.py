@@ -25,6 +25,7 @@ class Shape:
     epsilon: float
     span_head: bool
     relevance_head: bool
+    types: int = 2
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,9 @@ class Packed:
     grid: Tensor  # (windows, longest): where each window's tokens lie, in the caller's order
 
 
-def pack(windows: list[Window], device: torch.device) -> Packed:
+def _pack(windows: list[Window], device: torch.device) -> Packed:
     def padded(index: int) -> int:
-        return -(-len(windows[index].ids) // _PAD_TO) * _PAD_TO
+        return -(-len(windows[index].inputs["ids"]) // _PAD_TO) * _PAD_TO
 
     ids: list[int] = []
     types: list[int] = []
@@ -50,15 +51,15 @@ def pack(windows: list[Window], device: torch.device) -> Packed:
     for length, run in groupby(sorted(range(len(windows)), key=padded), key=padded):
         lengths = []
         for index in run:
-            window = windows[index]
+            own = windows[index].inputs
             starts[index] = len(ids)
-            ids += window.ids + [0] * (length - len(window.ids))
-            types += [0] * window.question_end + [1] * (length - window.question_end)
+            ids += own["ids"] + [0] * (length - len(own["ids"]))
+            types += own["types"] + [0] * (length - len(own["ids"]))
             positions += range(length)
-            lengths.append(len(window.ids))
+            lengths.append(len(own["ids"]))
         padding = torch.arange(length) >= torch.tensor(lengths)[:, None]
         masks.append((padding * MASKED)[:, None, None].to(device))
-    longest = max(len(window.ids) for window in windows)
+    longest = max(len(window.inputs["ids"]) for window in windows)
     grid = (torch.tensor(starts)[:, None] + torch.arange(longest)).clamp(max=len(ids) - 1)
     id_row, type_row, position_row = torch.tensor([ids, types, positions], device=device)
     return Packed(id_row, type_row, position_row, masks, grid.to(device))
@@ -98,7 +99,7 @@ class Encoder(nn.Module):
         self.shape = shape
         self.words = nn.Embedding(shape.vocabulary, shape.embedding)
         self.positions = nn.Embedding(shape.positions, shape.embedding)
-        self.types = nn.Embedding(2, shape.embedding)
+        self.types = nn.Embedding(shape.types, shape.embedding)
         self.norm = nn.LayerNorm(shape.embedding, shape.epsilon)
         widened = shape.embedding != shape.hidden
         self.widen = nn.Linear(shape.embedding, shape.hidden) if widened else nn.Identity()
@@ -109,8 +110,9 @@ class Encoder(nn.Module):
             self.pool = nn.Linear(shape.hidden, shape.hidden)
             self.relevance = nn.Linear(shape.hidden, 1)
 
-    def forward(self, batch: Packed) -> dict[str, Tensor]:
+    def forward(self, windows: list[Window]) -> dict[str, Tensor]:
         """Logits, as in the ONNX graphs: "span" (windows, longest, 2) and "relevance" (windows,)."""
+        batch = _pack(windows, self.words.weight.device)
         states = self.norm(self.words(batch.ids) + self.positions(batch.positions) + self.types(batch.types))
         states = self.widen(states)
         if torch.is_autocast_enabled(states.device.type):

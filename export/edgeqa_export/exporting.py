@@ -11,12 +11,15 @@ import torch
 
 from edgeqa.errors import InputError, ModelError
 from edgeqa.model.graph import Graph
-from edgeqa.model.manifest import CARD_FILE, MANIFEST_FILE, TOKENIZER_FILE, ModelManifest, Network, checksum
+from edgeqa.model.manifest import CARD_FILE, MANIFEST_FILE, ModelManifest, Network, checksum
+from edgeqa.model.pieces import Pieces
 from edgeqa.model.workers import Workers
+from edgeqa_export import bilstm_graph
+from edgeqa_export.bilstm import BiLstm
+from edgeqa_export.builder import Builder
 from edgeqa_export.card import model_card
 from edgeqa_export.checkpoint import Checkpoint
-from edgeqa_export.encoder import pack
-from edgeqa_export.graph import build_graph
+from edgeqa_export.encoder_graph import encoder_graph
 from edgeqa_export.loading import load_checkpoint
 from edgeqa_export.samples import sample_windows
 from edgeqa_export.weights import WeightFile
@@ -33,15 +36,15 @@ def export(
     _check_replaceable(folder)
     checkpoints = {"reader": load_checkpoint(name, "reader")}
     reader = checkpoints["reader"]
-    if not reader.encoder.shape.span_head:
+    if not reader.network.shape.span_head:
         raise ModelError(f"{name} has no span head, so it cannot mark answers: it is not an extractive QA model")
+    if isinstance(reader.network, BiLstm) and precision not in bilstm_graph.PRECISIONS:
+        raise ModelError(f"onnxruntime has no {precision} LSTM: choose from {', '.join(bilstm_graph.PRECISIONS)}")
     if ranker:
         checkpoints["ranker"] = load_checkpoint(ranker, "ranker")
-        if not checkpoints["ranker"].encoder.shape.relevance_head:
-            raise ModelError(f"{ranker} has no relevance head, so it cannot rank")
-        if checkpoints["ranker"].tokenizer.get_vocab() != reader.tokenizer.get_vocab():
-            raise ModelError(f"the ranker {ranker} and the reader {name} have different vocabularies")
-    multilingual = reader.encoder.shape.vocabulary > _MULTILINGUAL_VOCABULARY
+        checkpoints = _matched(checkpoints, name, ranker)
+    featuriser = checkpoints["reader"].featuriser
+    multilingual = isinstance(featuriser, Pieces) and reader.network.shape.vocabulary > _MULTILINGUAL_VOCABULARY
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
         draft = Path(scratch, "model")
@@ -50,9 +53,10 @@ def export(
         errors: dict[str, float] = {}
         for role, network in networks.items():
             errors |= _errors(checkpoints[role], network, draft)
-        (draft / TOKENIZER_FILE).write_text(reader.tokenizer.to_str(), encoding="utf-8")
+        (draft / featuriser.FILE).write_bytes(featuriser.vocabulary().encode())
         manifest = ModelManifest(
-            layout=reader.layout,
+            featuriser=featuriser.KIND,
+            layout=asdict(featuriser.layout),
             languages=languages or ["multilingual" if multilingual else "english"],
             reads_headings=any("recipe" in step for step in reader.lineage),
             reader=networks["reader"],
@@ -65,6 +69,22 @@ def export(
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     return errors
+
+
+def _matched(checkpoints: dict[str, Checkpoint], reader: str, ranker: str) -> dict[str, Checkpoint]:
+    """A reader and a ranker that take the same windows."""
+    if not checkpoints["ranker"].network.shape.relevance_head:
+        raise ModelError(f"{ranker} has no relevance head, so it cannot rank")
+    first, second = (checkpoint.featuriser for checkpoint in checkpoints.values())
+    if not (isinstance(first, Pieces) and isinstance(second, Pieces)) or (
+        first.tokenizer.get_vocab() != second.tokenizer.get_vocab()
+    ):
+        raise ModelError(f"the ranker {ranker} and the reader {reader} have different vocabularies")
+    marks = first.layout.marks_matches or second.layout.marks_matches
+    return {
+        role: one.fitted(one.network.shape.span_head, one.network.shape.relevance_head, marks)
+        for role, one in checkpoints.items()
+    }
 
 
 def _check_replaceable(folder: Path) -> None:
@@ -80,22 +100,25 @@ def _check_replaceable(folder: Path) -> None:
 
 
 def _write(role: str, checkpoint: Checkpoint, folder: Path, precision: str) -> Network:
-    shape = checkpoint.encoder.shape
-    weights = {name: value.numpy() for name, value in checkpoint.encoder.state_dict().items()}
+    network = checkpoint.network
+    weights = {name: value.numpy() for name, value in network.state_dict().items()}
     file = WeightFile(folder / f"{role}.weights")
-    cpu_graph = cuda_graph = f"{role}.onnx"
-    onnx.save(build_graph(shape, weights, file, precision, precision == "int8"), folder / cpu_graph)
-    if precision == "int8":
-        cuda_graph = f"{role}-float.onnx"
-        onnx.save(build_graph(shape, weights, file, precision, False), folder / cuda_graph)
-    return Network(cpu_graph, cuda_graph, f"{role}.weights", precision, asdict(shape), checkpoint.lineage)
+    graphs = {f"{role}.onnx": precision == "int8"} | ({f"{role}-float.onnx": False} if precision == "int8" else {})
+    for name, integer in graphs.items():
+        builder = Builder(weights, file, precision, integer)
+        if isinstance(network, BiLstm):
+            onnx.save(bilstm_graph.bilstm_graph(network.shape, builder), folder / name)
+        else:
+            onnx.save(encoder_graph(network.shape, builder), folder / name)
+    names = list(graphs)
+    return Network(names[0], names[-1], f"{role}.weights", precision, asdict(network.shape), checkpoint.lineage)
 
 
 @torch.no_grad()
 def _errors(checkpoint: Checkpoint, network: Network, folder: Path) -> dict[str, float]:
     """Runs the floating-point graph as CUDA would, in a padded batch, but on the CPU."""
-    windows = sample_windows(checkpoint)
-    reference = checkpoint.encoder(pack(windows, torch.device("cpu")))
+    windows = sample_windows(checkpoint.featuriser)
+    reference = checkpoint.network.eval()(windows)
     errors, workers = {}, Workers(1)
     for name, batched in {network.cpu_graph: False, network.cuda_graph: True}.items():
         found, expected = [], []

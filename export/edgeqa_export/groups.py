@@ -2,12 +2,15 @@
 
 import random
 import re
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
-from edgeqa.model.windows import MAX_QUESTION_TOKENS, Featuriser, Window
+from edgeqa.model.windows import Featuriser, Window
 from edgeqa.sentences import sentence_spans
 from edgeqa.stop_words import stop_words
 from edgeqa_export.datasets import Context, Example
+from edgeqa_export.everyday import everyday_example
 from edgeqa_export.near_misses import NearMisses
 from edgeqa_export.recipes import Recipe
 
@@ -24,6 +27,7 @@ _DISTANT_NEGATIVES = 3  # times the recipe's: without a gold paragraph, choosing
 class Group:
     windows: list[Window]
     spans: list[list[tuple[int, int]]]  # for each window, the first and last token of each answer in it
+    taught: list[dict[tuple[int, int], float]]  # for each window, a teacher's logits for such spans
 
 
 class Grouper:
@@ -33,10 +37,12 @@ class Grouper:
         self._near_misses = NearMisses(example.question for example in examples if example.article)
 
     def groups(self, example: Example, rng: random.Random) -> list[Group]:
-        """The question's own group, and sometimes a near miss of it."""
+        """The question's own group, and sometimes a near miss of it or a made-up question."""
         recipe = self._recipe
         positives = [context for context in example.contexts if context.spans]
         negatives = [context for context in example.contexts if not context.spans]
+        if recipe.as_in_the_paper:
+            return [self._group(example.question, [rng.choice(positives or negatives)])]
         if example.article:
             chosen, wanted = example.contexts[:1], recipe.negatives
         else:  # some matches are by chance: offer two, and let the model find the true one
@@ -49,38 +55,37 @@ class Grouper:
             chosen = [_crop(context, example.question, characters, rng) for context in chosen]
         if example.article and rng.random() < _UNTITLED * recipe.spans:
             chosen = [replace(context, title="") for context in chosen]
-        groups = [self._group(example.question, chosen, rng)]
+        groups = [self._group(_as_typed(example.question, rng), chosen)]
         if example.article and chosen[0].spans and rng.random() < recipe.near_misses:
             gold = _crop(chosen[0], example.question, rng.randint(0, _CROP_CHARACTERS[1]), rng)
             if changed := self._near_misses.change(example.question, gold, rng):
-                groups.append(self._group(changed[0], [changed[1]], rng))
+                groups.append(self._group(_as_typed(changed[0], rng), [changed[1]]))
+        if rng.random() < recipe.everyday:
+            made = everyday_example(rng)
+            groups.append(self._group(_as_typed(made.question, rng), made.contexts))
         return groups
 
-    def _group(self, question: str, contexts: list[Context], rng: random.Random) -> Group:
-        question_ids = self._featuriser.tokens(_as_typed(question, rng)).ids[:MAX_QUESTION_TOKENS]
-        group = Group([], [])
+    def _group(self, question: str, contexts: list[Context]) -> Group:
+        asked = self._featuriser.question(question, clipped=True)
+        group = Group([], [], [])
         for context in contexts:
-            tokens = self._featuriser.tokens(context.text)
-            offsets = tokens.offsets
-            covered = [
-                [i for i, (left, right) in enumerate(offsets) if left < end and right > start]
-                for start, end in context.spans
-            ]
-            windows = self._featuriser.windows(question_ids, context.title, tokens.ids)
-            labelled = [(window, _spans_within(window, covered)) for window in windows]
+            windows = self._featuriser.windows(asked, context.title, context.text)
+            labelled = [(w, [at for span in context.spans if (at := _within(w, *span))]) for w in windows]
             window, spans = max(labelled, key=lambda pair: len(pair[1]))
             group.windows.append(window)
             group.spans.append(spans)
+            worst_first = reversed(context.taught)  # so that the best of equal spans stays
+            group.taught.append({at: logit for *span, logit in worst_first if (at := _within(window, *span))})
         return group
 
 
-def _spans_within(window: Window, covered: list[list[int]]) -> list[tuple[int, int]]:
-    shift = window.text_start - window.skipped
-    return [
-        (tokens[0] + shift, tokens[-1] + shift)
-        for tokens in covered
-        if tokens and window.skipped <= tokens[0] and tokens[-1] < window.skipped + window.text_length
-    ]
+def _within(window: Window, start: float, end: float) -> tuple[int, int] | None:
+    """The rows of the first and last token of a range of characters, if the window has them all."""
+    offsets = window.offsets
+    if not offsets or start < offsets[0][0] - 1 or end > offsets[-1][1] + 1:  # a label may take in a space
+        return None
+    first, last = bisect_right(offsets, start, key=itemgetter(1)), bisect_left(offsets, end, key=itemgetter(0)) - 1
+    return (window.text_start + first, window.text_start + last) if first <= last else None
 
 
 def _favouring_the_first(contexts: list[Context], count: int, rng: random.Random) -> list[Context]:
@@ -109,7 +114,10 @@ def _crop(context: Context, question: str, characters: int, rng: random.Random) 
             last += 1
     left, right = sentences[first][0], sentences[last][1]
     spans = [(start - left, end - left) for start, end in context.spans if left <= start and end <= right]
-    return Context(context.title, context.text[left:right], spans)
+    taught = [
+        (start - left, end - left, logit) for start, end, logit in context.taught if left <= start and end <= right
+    ]
+    return Context(context.title, context.text[left:right], spans, taught)
 
 
 def _as_typed(question: str, rng: random.Random) -> str:

@@ -13,9 +13,10 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from edgeqa.errors import ModelError
-from edgeqa.model.windows import Layout
+from edgeqa.model.pieces import Layout, Pieces
+from edgeqa.model.windows import Window, stacked
 from edgeqa_export.checkpoint import Checkpoint
-from edgeqa_export.encoder import Encoder, Shape, pack
+from edgeqa_export.encoder import Encoder, Shape
 from edgeqa_export.samples import sample_windows
 
 FAMILIES = ("bert", "roberta", "xlm-roberta", "electra", "distilbert")
@@ -38,6 +39,29 @@ _NAMES = {
     r"pooler\.dense": "pool",
     r"classifier": "relevance",
 }
+
+
+class Original(torch.nn.Module):
+    """A transformers model behind our networks' interface."""
+
+    def __init__(self, model: Any, uses_types: bool) -> None:
+        super().__init__()
+        self.model, self.uses_types = model, uses_types
+
+    def forward(self, windows: list[Window]) -> dict[str, Tensor]:
+        given = {name: torch.from_numpy(array).to(self.model.device).long() for name, array in stacked(windows).items()}
+        inside = torch.arange(given["ids"].shape[1], device=self.model.device) < given["lengths"][:, None]
+        types = {"token_type_ids": given["types"]} if self.uses_types else {}
+        output = self.model(input_ids=given["ids"], attention_mask=inside, **types)
+        if "start_logits" in output:
+            return {"span": torch.stack([output.start_logits, output.end_logits], -1)}
+        return {"relevance": output.logits[:, 0]} if "logits" in output else {}
+
+
+def load_original(name: str) -> Original:
+    model = _load(name)
+    inputs = transformers.AutoTokenizer.from_pretrained(name).model_input_names
+    return Original(model, getattr(model.config, "type_vocab_size", 1) > 1 and "token_type_ids" in inputs)
 
 
 def _load(name: str) -> Any:
@@ -65,9 +89,9 @@ def _load(name: str) -> Any:
 
 
 def from_pretrained(name: str) -> Checkpoint:
-    model = _load(name)
-    config = model.config
-    weights = _renamed(model)
+    original = load_original(name)
+    config = original.model.config
+    weights = _renamed(original.model)
     for layer in range(config.num_hidden_layers):
         for kind in ("weight", "bias"):
             parts = [weights.pop(f"layers.{layer}.{part}.{kind}") for part in "qkv"]
@@ -77,8 +101,7 @@ def from_pretrained(name: str) -> Checkpoint:
     vocabulary, embedding = weights["words.weight"].shape
     pretrained = transformers.AutoTokenizer.from_pretrained(name)
     types = weights.get("types.weight", torch.zeros(1, embedding))
-    uses_types = len(types) > 1 and "token_type_ids" in pretrained.model_input_names
-    weights["types.weight"] = types[[0, int(uses_types)]]
+    weights["types.weight"] = types[[0, int(original.uses_types)]]
     shape = Shape(
         vocabulary=vocabulary,
         positions=len(weights["positions.weight"]),
@@ -95,23 +118,18 @@ def from_pretrained(name: str) -> Checkpoint:
     encoder.load_state_dict({key: weights[key] for key in encoder.state_dict()})
     tokenizer = Tokenizer.from_str(pretrained.backend_tokenizer.to_str())
     origin = Path(name).resolve().name if Path(name).exists() else name
-    checkpoint = Checkpoint(encoder, tokenizer, _layout(tokenizer, shape), [{"checkpoint": origin}])
-    _check_conversion(name, checkpoint, model, uses_types)
+    checkpoint = Checkpoint(encoder, Pieces(tokenizer, _layout(tokenizer, shape)), [{"checkpoint": origin}])
+    _check_conversion(name, checkpoint, original)
     return checkpoint
 
 
 @torch.no_grad()
-def _check_conversion(name: str, checkpoint: Checkpoint, model: Any, uses_types: bool) -> None:
+def _check_conversion(name: str, checkpoint: Checkpoint, original: Original) -> None:
     """Our encoder must give the logits that the original gives."""
-    window = sample_windows(checkpoint)[0]
-    batch = pack([window], torch.device("cpu"))
-    inputs = {"input_ids": batch.ids[batch.grid]}
-    if uses_types:
-        inputs["token_type_ids"] = batch.types[batch.grid]
-    ours, theirs = checkpoint.encoder(batch), model(**inputs)
-    for head, logits in ours.items():
-        expected = torch.stack([theirs.start_logits, theirs.end_logits], -1) if head == "span" else theirs.logits
-        if (gap := float((logits - expected).abs().max())) > _TOLERANCE:
+    windows = sample_windows(checkpoint.featuriser)[:1]
+    expected = original(windows)
+    for head, logits in checkpoint.network(windows).items():
+        if (gap := float((logits - expected[head]).abs().max())) > _TOLERANCE:
             raise ModelError(f"{name} differs from its family in some way: converted, its logits are {gap:.3f} off")
 
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import torch
-from tokenizers import Tokenizer
 
 from edgeqa.errors import ModelError
-from edgeqa.model.manifest import MANIFEST_FILE, SHIPPED_MODEL, TOKENIZER_FILE, ModelManifest
+from edgeqa.model.manifest import MANIFEST_FILE, SHIPPED_MODEL, ModelManifest
+from edgeqa.model.pieces import Pieces
 from edgeqa_export.checkpoint import CHECKPOINT_FILE, Checkpoint, load_run
 from edgeqa_export.encoder import Encoder, Shape
 from edgeqa_export.weights import read_weights
@@ -30,8 +30,10 @@ def _from_model(folder: Path, role: str) -> Checkpoint:
     network = manifest.reader if role == "reader" else manifest.ranker
     if network is None:
         raise ModelError(f"{folder} has no {role}")
+    if manifest.featuriser != Pieces.KIND:
+        raise ModelError(f"{folder} is an exported BiLSTM, which cannot be turned back: name its run instead")
     encoder = Encoder(Shape(**network.shape))
     weights = read_weights(folder / network.cpu_graph)
     encoder.load_state_dict({name: torch.from_numpy(weights[name]) for name in encoder.state_dict()})
     lineage = [*network.lineage, {"restored_from": network.precision}]
-    return Checkpoint(encoder, Tokenizer.from_file(str(folder / TOKENIZER_FILE)), manifest.layout, lineage)
+    return Checkpoint(encoder, manifest.open_featuriser(folder), lineage)

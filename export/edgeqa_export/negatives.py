@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from edgeqa.model.windows import Featuriser
+from edgeqa.model.pieces import Pieces
 from edgeqa_export.datasets import Context, Example
 
 _KEPT = 6
 _QUESTIONS_AT_ONCE = 1000
 
 
-def add_negatives(examples: list[Example], featuriser: Featuriser) -> list[Example]:
+def add_negatives(examples: list[Example], featuriser: Pieces) -> list[Example]:
     """Gives each question with only a gold paragraph the data's paragraphs that resemble it most."""
     alone = [i for i, example in enumerate(examples) if example.article and len(example.contexts) == 1]
     if not alone:
@@ -39,9 +39,9 @@ def add_negatives(examples: list[Example], featuriser: Featuriser) -> list[Examp
     return examples
 
 
-def _presence(texts: list[str], featuriser: Featuriser) -> sparse.csr_array:
+def _presence(texts: list[str], featuriser: Pieces) -> sparse.csr_array:
     """(texts, word pieces): 1 where the text has the piece."""
-    rows = [np.unique(featuriser.tokens(text).ids).astype(np.int32) for text in texts]
+    rows = [np.unique(featuriser.ids(text)).astype(np.int32) for text in texts]
     columns, ends = np.concatenate(rows), np.cumsum([0, *map(len, rows)])
     shape = (len(texts), featuriser.tokenizer.get_vocab_size())
     return sparse.csr_array((np.ones(len(columns), np.float32), columns, ends), shape)

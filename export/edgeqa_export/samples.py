@@ -1,7 +1,6 @@
 """Inputs on which a converted or exported model is compared with its original."""
 
 from edgeqa.model.windows import Featuriser, Window
-from edgeqa_export.checkpoint import Checkpoint
 
 _TEXT = (
     "The Eiffel Tower was built for the World's Fair of 1889 in Paris. It is 330 metres tall, and was designed "
@@ -10,10 +9,6 @@ _TEXT = (
 _QUESTIONS = {"When was the tower built?": 1, "how tall is it": 3, "Who designed the Eiffel Tower?": 12}
 
 
-def sample_windows(checkpoint: Checkpoint) -> list[Window]:
+def sample_windows(featuriser: Featuriser) -> list[Window]:
     """Short, middling and full-length, so that padding and every position are exercised."""
-    featuriser = Featuriser(checkpoint.tokenizer, checkpoint.layout)
-    return [
-        featuriser.windows(featuriser.question(question), "", featuriser.ids(_TEXT * repeats))[0]
-        for question, repeats in _QUESTIONS.items()
-    ]
+    return [featuriser.windows(featuriser.question(q), "", _TEXT * repeats)[0] for q, repeats in _QUESTIONS.items()]

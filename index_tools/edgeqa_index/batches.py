@@ -1,6 +1,7 @@
 """The work that a build spreads over the cores: text in, compressed blocks and posting keys out."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from edgeqa.index import text
 from edgeqa.index.segment import LENGTH_STEP
 from edgeqa.passages import passage_spans
 from edgeqa_index.inversion import Inverter
+from edgeqa_index.paper_inversion import PaperInverter
 
 
 class Fragment(NamedTuple):
@@ -30,7 +32,7 @@ class Batch:
     characters: int
 
 
-def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: text.Prepared) -> Batch:
+def make_batch(fragments: list[Fragment], inverter: Inverter | PaperInverter, dictionary: text.Prepared) -> Batch:
     fields: list[bytes] = []
     blocks: list[list[bytes]] = []
     lengths, fragment_sizes, filled = [], [], text.BLOCK_BYTES
@@ -51,8 +53,13 @@ def make_batch(fragments: list[Fragment], inverter: Inverter, dictionary: text.P
             fields += above, piece
             lengths.append(end - start)
             reached = end
+    if isinstance(inverter, PaperInverter):
+        firsts = accumulate(fragment_sizes, initial=0)
+        keys = inverter.invert((place, content, next(firsts)) for place, content, _ in fragments)
+    else:
+        keys = inverter.invert(fields)
     return Batch(
-        keys=inverter.invert(fields),
+        keys=keys,
         blocks=text.compress_blocks([text.encode_block(block) for block in blocks], dictionary),
         block_sizes=[len(block) for block in blocks],
         lengths=(np.array(lengths) // LENGTH_STEP).astype(np.uint8),

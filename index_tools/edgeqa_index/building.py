@@ -15,7 +15,7 @@ from edgeqa.cores import usable_cores
 from edgeqa.documents import Document
 from edgeqa.errors import InputError
 from edgeqa.index.analyser import Analyser
-from edgeqa.index.manifest import Settings
+from edgeqa.index.manifest import SCHEMES, Settings
 from edgeqa.index.segment import name_hash
 from edgeqa.results import clean_text
 from edgeqa_index.claims import Claims
@@ -39,6 +39,7 @@ def build(
     *,
     language: str | None = None,
     prune: str | None = None,
+    scheme: str | None = None,
     include: Sequence[str] | None = None,
     exclude: Sequence[str] | None = None,
     follow_links: bool | None = None,
@@ -58,10 +59,12 @@ def build(
     started, path = time.monotonic(), resolved(index)
     if prune is not None and prune not in LEVELS:
         raise InputError(f"unknown pruning level {prune!r}: choose from {', '.join(LEVELS)}")
+    if scheme is not None and scheme not in SCHEMES:
+        raise InputError(f"unknown scheme {scheme!r}: choose from {', '.join(SCHEMES)}")
     if threads is not None and threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
     Analyser(language or "none")
-    given = {"language": language, "prune": prune}
+    given = {"language": language, "prune": prune, "scheme": scheme}
     settings = {name: value for name, value in given.items() if value}
     options = {
         "include": _patterns(include),

@@ -13,6 +13,7 @@ import edgeqa
 import edgeqa_index
 from edgeqa.cli import options
 from edgeqa.cli.terminal import harmless, show_answers, show_json, styled
+from edgeqa.index.manifest import SCHEMES
 from edgeqa_index.demo import DEMO_FOLDER, DEMO_QUESTIONS
 from edgeqa_index.pruning import LEVELS
 from edgeqa_index.report import UNSUPPORTED, BuildReport, Progress
@@ -24,6 +25,9 @@ _NAMED_ONE_BY_ONE = 10  # files of a kind that we do not read; more are counted 
 @click.argument("sources", nargs=-1, type=options.PATH)
 @click.option(
     "-o", "--output", type=options.PATH, required=True, metavar="INDEX", help="The index to create or update."
+)
+@click.option(
+    "--scheme", type=click.Choice(SCHEMES), help="Search passages, or whole articles as DrQA does.  [default: passages]"
 )
 @click.option("--language", help="Picks the stemmer and stop words.  [default: english]")
 @click.option("--prune", type=click.Choice(list(LEVELS)), help="Trades size against recall.  [default: default]")

@@ -17,6 +17,7 @@ from edgeqa.index.store import Store
 from edgeqa.index.text import SAMPLE_CHARACTERS, prepare_dictionary, train_dictionary
 from edgeqa_index.batches import Batch, Fragment, make_batch
 from edgeqa_index.inversion import Inverter
+from edgeqa_index.paper_inversion import PaperInverter
 from edgeqa_index.parallel import in_order
 from edgeqa_index.pruning import LEVELS
 from edgeqa_index.segment_writer import SegmentWriter
@@ -38,7 +39,7 @@ def write_segments(
     """Yields each segment once it is in the store."""
     threads = threads or min(usable_cores() + 1, _MAX_THREADS)
     pruning = LEVELS[settings.prune]
-    inverter = Inverter(settings.language, pruning)
+    inverter = (PaperInverter if settings.scheme == "paper" else Inverter)(settings.language, pruning)
     groups = _grouped(fragments)
     opening = deque(islice(groups, max(1, SAMPLE_CHARACTERS // BATCH_CHARACTERS)))
     if not opening:

@@ -1,5 +1,6 @@
 """The levels of `--prune`: which postings are worth their space."""
 
+import math
 from dataclasses import dataclass
 
 
@@ -9,7 +10,7 @@ class Pruning:
 
     all_bigrams: bool
     name_bigrams: bool  # two capitalised words
-    commonest: float = 1.0  # a word in more than this share of a large segment's passages is dropped
+    commonest: float = math.inf  # a word in more than this share of a large segment's passages is dropped
 
 
 LEVELS = {

@@ -62,7 +62,7 @@ class SegmentWriter:
         bounds = np.stack(self._run_bounds)  # (batches, slices + 1)
         total = int((bounds[:, -1] - bounds[:, 0]).sum())
         bucket_bits = max(MIN_BUCKET_BITS, (total // _POSTINGS_PER_BUCKET).bit_length())
-        longest = max(_NEVER_COMMON, int(pruning.commonest * self.passages))
+        longest = max(_NEVER_COMMON, pruning.commonest * self.passages)
 
         def framed(keys: np.ndarray) -> tuple[list[tuple[int, bytes]], list[tuple[int, bytes]]]:
             keys.sort()

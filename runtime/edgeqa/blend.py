@@ -4,17 +4,24 @@ Both steps are linear in named features. `edgeqa calibrate` fits the weights, fr
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from edgeqa.evidence import answer_key
 from edgeqa.model.manifest import Calibration
+from edgeqa.model.pieces import Pieces
+from edgeqa.model.words import Words
 from edgeqa.results import Answer, Passage
 
-UNCALIBRATED = Calibration(
-    blend={"span": 0.5, "relevance": 0.5, "ranker": 0.5, "search": 4.0, "echo": -2.0},
-    confidence={"span": 0.25, "lead": 1.0},
-    threshold=0.1,
-)
+UNCALIBRATED = {
+    Pieces.KIND: Calibration(
+        blend={"span": 0.5, "relevance": 0.5, "ranker": 0.5, "search": 4.0, "echo": -2.0},
+        confidence={"span": 0.25, "lead": 1.0},
+        threshold=0.1,
+    ),
+    # The paper compares unnormalised span scores. They have no zero, so only differences can give a confidence.
+    Words.KIND: Calibration(blend={"span": 1.0}, confidence={"share": 1.0, "lead": 1.0, "bias": 1.5}, threshold=0.1),
+}
 _WRONG_SUBJECT = 8.0  # logits lost by a passage about another model number than the one asked for
 
 
@@ -57,7 +64,7 @@ def weighted(features: dict[str, float], weights: dict[str, float]) -> float:
     return sum(features[name] * weight for name, weight in weights.items())
 
 
-def merge(candidates: list[Candidate], blend: dict[str, float]) -> list[Merged]:
+def merge(candidates: list[Candidate], blend: dict[str, float]) -> Iterator[Merged]:
     """Distinct answers, best first. One that overlaps a better one in its document is left out."""
     scored = [(weighted(c.features, blend) - _WRONG_SUBJECT * c.wrong_subject, c) for c in candidates]
     scored.sort(key=lambda pair: -pair[0])
@@ -67,13 +74,13 @@ def merge(candidates: list[Candidate], blend: dict[str, float]) -> list[Merged]:
         group.append((math.exp(max(score - scored[0][0], -50)), candidate))
     groups = sorted(((sum(mass for mass, _ in group), group) for group in equal.values()), key=lambda g: -g[0])
     total = sum(mass for mass, _ in groups)
-    merged: list[Merged] = []
+    given: list[Candidate] = []
     for mass, group in groups:
         best = group[0][1]
-        if any(best.overlaps(other.best) for other in merged):
+        if any(map(best.overlaps, given)):
             continue
         support = len({candidate.passage for _, candidate in group})
         shared = {name: best.features[name] for name in ("span", "share", "relevance", "coverage", "echo", "words")}
         features = shared | {"lead": math.log(mass / total), "support": math.log(support), "bias": 1.0}
-        merged.append(Merged(best, features))
-    return merged
+        given.append(best)
+        yield Merged(best, features)

@@ -10,7 +10,8 @@ from edgeqa.bundles import locate
 from edgeqa.documents import Document
 from edgeqa.errors import InputError
 from edgeqa.index.view import Index, IndexInfo, Within
-from edgeqa.presets import preset_named
+from edgeqa.paragraphs import ARTICLES_READ, paragraphs
+from edgeqa.presets import EVERYTHING, Preset, preset_named
 from edgeqa.results import Answer, Hit, clean_text
 
 if TYPE_CHECKING:
@@ -64,8 +65,7 @@ class Library:
         `min_confidence=0` gives the best guess. `within` names documents, files, folders or sources to look
         in. `candidates` lists the only answers allowed.
         """
-        depth = preset_named(preset)
-        hits = self.search(question, depth.ranked, within=within)
+        hits, depth = self.retrieve(question, preset_named(preset), within)
         return self.reader.answer(question, hits, top_k, depth, min_confidence, candidates)
 
     def ask_many(
@@ -91,8 +91,15 @@ class Library:
 
         return self.reader.workers.map(ask, questions)
 
+    def retrieve(self, question: str, depth: Preset, within: Within = None) -> tuple[list[Hit], Preset]:
+        """The passages that a reader is offered, and how deep it is to go into them."""
+        if self.index.scheme() == "passages":
+            return self.search(question, depth.ranked, within=within), depth
+        articles = self.search(question, ARTICLES_READ, within=within)
+        return [hit for article in articles for hit in paragraphs(self.index, article)], EVERYTHING
+
     def search(self, words: str, top_k: int = 20, *, within: Within = None) -> list[Hit]:
-        """Passages, best first."""
+        """Passages, best first. In the paper's scheme, the first passage of each article."""
         if top_k < 1:
             raise InputError(f"top_k must be at least 1, not {top_k}")
         return self.index.search(clean_text(words), top_k, within)

@@ -1,5 +1,6 @@
 """How deep each stage of answering goes."""
 
+import sys
 from dataclasses import dataclass
 
 from edgeqa.errors import InputError
@@ -9,7 +10,8 @@ from edgeqa.errors import InputError
 class Preset:
     ranked: int  # passages from search that the ranker sees
     read: int  # the most that the reader sees
-    enough: float  # reading goes two passages at a time, and stops once an answer has this confidence
+    enough: float  # reading stops once an answer has this confidence
+    at_once: int = 2  # passages that are read before it is asked whether to stop
 
 
 PRESETS = {
@@ -17,6 +19,7 @@ PRESETS = {
     "balanced": Preset(ranked=20, read=4, enough=0.5),
     "accurate": Preset(ranked=50, read=12, enough=0.9),
 }
+EVERYTHING = Preset(ranked=sys.maxsize, read=sys.maxsize, enough=1, at_once=sys.maxsize)
 
 
 def preset_named(name: str) -> Preset:

@@ -2,8 +2,10 @@
 
 import math
 import os
+import sys
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Self
 
@@ -19,7 +21,6 @@ from edgeqa.results import Answer, Hit, clean_text
 
 _SPANS = 4  # from each window
 _SPANS_FOR_A_LIST = 200  # when only listed answers count, they may lie far down
-_READ_AT_ONCE = 2
 _SEARCH_WEIGHT = 8.0  # in ranker logits, for the whole range from no match to the best one
 _WITHOUT_RANKER = 2  # times as many passages are read by a model that has no ranker to choose them
 
@@ -38,7 +39,7 @@ class Reader:
         self._loaded: Model | None = Model(Path(model).expanduser() if model else SHIPPED_MODEL, device, self.workers)
         self.device = self._loaded.device
         self.calibrated = self._loaded.manifest.calibration is not None
-        self.calibration = self._loaded.manifest.calibration or UNCALIBRATED
+        self.calibration = self._loaded.manifest.calibration or UNCALIBRATED[self._loaded.manifest.featuriser]
 
     def read(
         self,
@@ -70,7 +71,7 @@ class Reader:
             raise InputError(f"top_k must be at least 1 and min_confidence from 0 to 1, not {top_k} and {threshold}")
         merged = merge(self.gather(question, hits, preset, candidates), self.calibration.blend)
         answers, ceiling = [], 1.0
-        for one in merged[:top_k]:
+        for one in islice(merged, min(top_k, sys.maxsize)):
             ceiling = min(ceiling, one.confidence(self.calibration))  # so that the order is also by confidence
             if ceiling >= threshold:
                 answers.append(one.answer(ceiling))
@@ -94,8 +95,8 @@ class Reader:
         )
         order = order[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
         found: list[Candidate] = []
-        for first in range(0, len(order), _READ_AT_ONCE):
-            chosen = order[first : first + _READ_AT_ONCE]
+        for first in range(0, len(order), preset.at_once):
+            chosen = order[first : first + preset.at_once]
             readings = model.read(tokens, [hits[i] for i in chosen], _SPANS if keys is None else _SPANS_FOR_A_LIST)
             for i, spans in zip(chosen, readings, strict=True):
                 hit = hits[i]
@@ -106,8 +107,8 @@ class Reader:
                         own = {"span": logit, "share": share, "relevance": relevance, "echo": words.echo(text)}
                         own["words"] = math.log(len(text.split()))
                         found.append(Candidate(hit, start, end, shared | own, words.names_another(hit, start)))
-            if self.calibrated and found and first + _READ_AT_ONCE < len(order):
-                best = merge(found, self.calibration.blend)[0]
+            if self.calibrated and found and first + preset.at_once < len(order):
+                best = next(merge(found, self.calibration.blend))
                 if best.confidence(self.calibration) >= preset.enough:
                     break
         return found

@@ -5,17 +5,20 @@ import numpy as np
 import pytest
 
 from edgeqa_benchmarks.measuring import mean_with_interval
-from edgeqa_benchmarks.question_sets import FIVE_SETS
+from edgeqa_benchmarks.question_sets import FIVE_SETS, TRAINING_SETS
 from edgeqa_benchmarks.scoring import calibration_error
 from edgeqa_export.answers import answer_spans, exact_match, f1
 from edgeqa_export.datasets import Example
 from making import filler, json_lines, write_files
 
-TEXT = "The mill opened in 1871."
+TEXT = "The old mill opened in 1871."
 
 
 def squad(*answers):
-    questions = [{"question": "When did the mill open?", "answers": [{"text": a, "answer_start": 0}]} for a in answers]
+    questions = [
+        {"question": "When did the mill open?", "answers": [{"text": a, "answer_start": TEXT.index(a)}]}
+        for a in answers
+    ]
     return json.dumps({"data": [{"title": "Mill", "paragraphs": [{"context": TEXT, "qas": questions}]}]})
 
 
@@ -61,7 +64,11 @@ def test_eval_scores_paragraphs_or_an_index(cli, demo_index, tmp_path):
 def bench(cli, tmp_path):
     """Runs a benchmark on a miniature of the data folder."""
     pair = json_lines({"question": "When did the mill open?", "answer": ["1871"]})
-    files = {f"qa/{name}": squad("1871") if "squad" in name else pair for name in FIVE_SETS.values()}
+    files = {
+        f"qa/{name}": squad("1871") if "squad" in name else pair
+        for name in [*FIVE_SETS.values(), *TRAINING_SETS.values()]
+    }
+    files["qa/wikimovies-entities.txt.xz"] = "1871\nOren Vale\n"
     files["wikipedia/part.jsonl.xz"] = json_lines({"id": "Mill", "title": "Mill", "text": TEXT}, *map(vars, filler(40)))
     data = write_files(tmp_path / "data", {name: lzma.compress(text.encode()) for name, text in files.items()})
     return lambda name, *options: json.loads(
@@ -85,3 +92,15 @@ def test_the_scale_format_and_http_benchmarks_run(bench):
     assert {".md", ".pptx", ".csv"} <= bench("formats", "--repeats", 1)["Formats"].keys()
     load = bench("http", "--seconds", 1)["8 clients for 1 s, while the index is updated"]["ask"]
     assert (load["errors"], load["changed answers"], load["answered"] > 0) == (0, 0, True)
+
+
+def test_the_papers_experiments_run(bench, vectors, tagger):
+    budget = ["--epochs", 8, "--short-epochs", 1, "--regime-questions", 4]
+    _, retrieval, reader, ablations, regimes, beside = bench(
+        "paper", "--vectors", vectors, "--tagger", tagger, *budget
+    ).values()
+    assert {score for row in retrieval.values() for score in row.values()} == {100}
+    assert reader["fp32"]["F1"] == reader["int8"]["F1"] == 100
+    assert len(ablations) == 5
+    assert [row["WikiMovies"] for row in regimes.values()] == [100] * 3  # no other span is on the list
+    assert beside["edgeqa, balanced"]["mean EM"] == 100

@@ -5,7 +5,8 @@ import pytest
 import torch
 import transformers
 
-from edgeqa.model.manifest import SHIPPED_MODEL, TOKENIZER_FILE
+from edgeqa.model.manifest import SHIPPED_MODEL
+from edgeqa.model.pieces import Pieces
 from making import WORDS
 
 SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
@@ -19,7 +20,7 @@ def pretrained(tmp_path_factory):
     def make(family, loader=transformers.AutoModelForQuestionAnswering, spread=0.2):
         folder = tmp_path_factory.mktemp(family)
         inputs = ["input_ids", "attention_mask"] + ["token_type_ids"] * (family in ("bert", "electra"))
-        file = str(SHIPPED_MODEL / TOKENIZER_FILE)
+        file = str(SHIPPED_MODEL / Pieces.FILE)
         transformers.PreTrainedTokenizerFast(tokenizer_file=file, model_input_names=inputs, **SPECIAL).save_pretrained(
             folder
         )

@@ -13,7 +13,7 @@ from edgeqa.model.graph import Graph
 from edgeqa.model.manifest import CARD_FILE, SHIPPED_MODEL
 from edgeqa.model.workers import Workers
 from edgeqa.presets import PRESETS
-from edgeqa_export import exporting, graph
+from edgeqa_export import builder, exporting
 from edgeqa_export.hub import FAMILIES
 from edgeqa_export.loading import load_checkpoint
 from edgeqa_export.samples import sample_windows
@@ -46,14 +46,14 @@ def test_each_precision_runs_and_gives_its_weights_back(cli, pretrained, demo_in
     assert "not calibrated" in result.stderr
     assert str(source.parent) not in (tmp_path / "model" / CARD_FILE).read_text()
     original, restored = (
-        load_checkpoint(str(name), "reader").encoder.state_dict() for name in (source, tmp_path / "model")
+        load_checkpoint(str(name), "reader").network.state_dict() for name in (source, tmp_path / "model")
     )
     assert max(float((original[name] - restored[name]).abs().max()) for name in original) <= error
 
 
 def test_an_export_that_differs_from_pytorch_writes_nothing(pretrained, tmp_path, monkeypatch):
-    to_int8 = graph.to_int8
-    monkeypatch.setattr(graph, "to_int8", lambda matrix, limit: to_int8(matrix[::-1], limit))
+    to_int8 = builder.to_int8
+    monkeypatch.setattr(builder, "to_int8", lambda matrix, limit: to_int8(matrix[::-1], limit))
     with pytest.raises(edgeqa.ModelError, match="off PyTorch's logits"):
         exporting.export(str(pretrained("bert")), tmp_path / "model")
     assert not any(tmp_path.iterdir())
@@ -74,7 +74,7 @@ def test_the_shipped_model_is_small_fused_and_quantized():
 
 
 def test_padding_in_the_graph_for_cuda_changes_no_result():
-    windows = sample_windows(load_checkpoint("shipped", "reader"))
+    windows = sample_windows(load_checkpoint("shipped", "reader").featuriser)
     alone, together = (
         Graph(SHIPPED_MODEL / "reader-float.onnx", False, Workers(1), b).run(windows) for b in (False, True)
     )

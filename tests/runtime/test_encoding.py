@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
 
 from edgeqa.evidence import answer_key
 from edgeqa.index import frames, postings, text
 from edgeqa.index.analyser import HASH_BITS, Analyser, bigram_hash
-from edgeqa.model.manifest import SHIPPED_MODEL, TOKENIZER_FILE, ModelManifest
-from edgeqa.model.windows import Featuriser
+from edgeqa.model.manifest import SHIPPED_MODEL, ModelManifest
+from edgeqa.model.words import split_words
 from edgeqa.passages import LONGEST, passage_spans
 from edgeqa.sentences import sentence_spans
 from edgeqa_index.inversion import Inverter
@@ -34,9 +33,7 @@ long_texts = st.lists(st.tuples(awkward, st.integers(1, 60)), max_size=12).map(
     lambda runs: "".join(t * n for t, n in runs)
 )
 english = Analyser("english")
-featuriser = Featuriser(
-    Tokenizer.from_file(str(SHIPPED_MODEL / TOKENIZER_FILE)), ModelManifest.load(SHIPPED_MODEL).layout
-)
+featuriser = ModelManifest.load(SHIPPED_MODEL).open_featuriser(SHIPPED_MODEL)
 
 
 @given(
@@ -116,11 +113,18 @@ def test_sentences_tile_the_text(whole):
 def test_windows_hold_every_token_and_the_quick_tokeniser_agrees(whole):
     ids = featuriser.ids(whole)
     assert ids == featuriser.tokens(whole).ids
-    seen = {}
-    for window in featuriser.windows([5, 6], "A title", ids):
-        assert len(window.ids) <= featuriser.layout.max_tokens
-        seen |= enumerate(window.ids[window.text_start : window.text_start + window.text_length], window.skipped)
-    assert list(seen.values()) == ids
+    windows = featuriser.windows([5, 6], "A title", whole)
+    assert featuriser.opening([5, 6], "A title", whole).inputs == windows[0].inputs
+    seen = set()
+    for window in windows:
+        assert len(window.inputs["types"]) == len(window.inputs["ids"]) <= featuriser.layout.max_tokens
+        seen.update(zip(window.offsets, window.inputs["ids"][window.text_start : window.text_end], strict=True))
+    assert seen == set(zip(featuriser.tokens(whole).offsets, ids, strict=True))
+
+
+@given(awkward)
+def test_the_papers_tokens_hold_all_but_white_space(whole):
+    assert "".join(split_words(whole)) == "".join(whole.split())
 
 
 @pytest.mark.parametrize(

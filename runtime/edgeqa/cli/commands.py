@@ -123,7 +123,7 @@ def info(index: Path, as_json: bool) -> None:
     click.echo(
         f"documents  {found.documents:,}\npassages   {found.passages:,}\nsegments   {found.segments}\n"
         f"size       {found.bytes / 1e6:,.1f} MB\nlanguage   {found.language}\nprune      {found.prune}\n"
-        f"format     {found.format}"
+        f"scheme     {found.scheme}\nformat     {found.format}"
     )
     for source in found.sources:
         click.echo(harmless(f"source     {source.name}  {source.path}  (files: {source.files:,})"))

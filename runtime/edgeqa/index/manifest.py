@@ -8,6 +8,7 @@ from edgeqa.index.analyser import ANALYSER_VERSION
 from edgeqa.index.frames import pack_json, unpack_json
 
 FORMAT_VERSION = 1
+SCHEMES = ("passages", "paper")
 MANIFEST_KEY = b"edgeqa/manifest"
 PENDING_KEY = b"edgeqa/pending"  # names an unfinished update's segments, for the next writer to reuse
 
@@ -16,6 +17,7 @@ PENDING_KEY = b"edgeqa/pending"  # names an unfinished update's segments, for th
 class Settings:
     language: str = "english"
     prune: str = "default"
+    scheme: str = "passages"
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Lists:
         self._planes = [(words >> shift).astype(np.uint8) for shift in (0, 8, 16)]
         self._starts = starts
 
-    def frequent(self, longest: int) -> Iterator[tuple[int, bytes]]:
+    def frequent(self, longest: float) -> Iterator[tuple[int, bytes]]:
         """Each frequent term's hash and frame, but for lists of more than `longest` postings."""
         chosen = (self.lengths >= FREQUENT) & (self.lengths <= max(longest, FREQUENT))
         for term, start, length in zip(self.terms[chosen], self._starts[chosen], self.lengths[chosen], strict=True):

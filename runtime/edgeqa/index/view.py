@@ -15,6 +15,7 @@ from edgeqa.documents import Document, Section
 from edgeqa.errors import IndexFileError, InputError
 from edgeqa.index.file_table import path_of
 from edgeqa.index.manifest import FORMAT_VERSION, MANIFEST_KEY, Manifest
+from edgeqa.index.paper import PaperSearcher
 from edgeqa.index.scope import documents_named
 from edgeqa.index.search import Searcher
 from edgeqa.index.snapshot import Snapshot
@@ -41,6 +42,7 @@ class IndexInfo:
     bytes: int
     language: str
     prune: str
+    scheme: str
     format: int
     sources: list[SourceInfo]
 
@@ -140,6 +142,10 @@ class Index:
             parents = {file.rpartition("/")[0] or file for file in snapshot.files(transaction)}
         return sorted({parent.rsplit("/", up)[0] for parent in parents for up in range(parent.count("/") + 1)})
 
+    def scheme(self) -> str:
+        with self._current() as (_, snapshot):
+            return snapshot.manifest.settings.scheme
+
     def info(self) -> IndexInfo:
         with self._current() as (_, snapshot):
             manifest = snapshot.manifest
@@ -150,6 +156,7 @@ class Index:
             bytes=self.path.expanduser().stat().st_size,
             language=manifest.settings.language,
             prune=manifest.settings.prune,
+            scheme=manifest.settings.scheme,
             format=FORMAT_VERSION,
             sources=[
                 SourceInfo(source.name, source.path and str(path_of(source.path)), source.file_count)
@@ -167,7 +174,10 @@ class Index:
             if self._snapshot is None or version != self._version:
                 earlier = self._snapshot if version[0] == self._version[0] else None
                 snapshot = Snapshot(transaction, read_manifest(store, transaction), earlier)
-                self._searcher = Searcher(snapshot.manifest, snapshot.segments)
+                paper = snapshot.manifest.settings.scheme == "paper"
+                self._searcher = (
+                    PaperSearcher(transaction, snapshot) if paper else Searcher(snapshot.manifest, snapshot.segments)
+                )
                 self._stale = frozenset(snapshot.manifest.stale)
                 self._deleted, self._scope = snapshot.passages_outside(snapshot.live), None
                 self._snapshot, self._version = snapshot, version

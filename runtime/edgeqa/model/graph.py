@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edgeqa.model.onnx_runtime import open_session
-from edgeqa.model.windows import Window
+from edgeqa.model.windows import Window, stacked
 from edgeqa.model.workers import Workers
 
 _BATCH = 32
@@ -25,7 +25,7 @@ class Graph:
         self._workers = workers
         self._batched = cuda if batched is None else batched
         self._outputs = [output.name for output in self._session.get_outputs()]
-        self._takes_lengths = any(given.name == "lengths" for given in self._session.get_inputs())
+        self._inputs = [given.name for given in self._session.get_inputs()]
 
     def run(self, windows: list[Window]) -> list[Logits]:
         if self._batched:
@@ -34,19 +34,16 @@ class Graph:
         return self._workers.map(lambda window: self._run_batch([window])[0], windows)
 
     def _run_batch(self, windows: list[Window]) -> list[Logits]:
-        lengths = [len(window.ids) for window in windows]
-        ids, types = np.zeros((2, len(windows), max(lengths)), np.int32)
-        for row, window in enumerate(windows):
-            ids[row, : lengths[row]] = window.ids
-            types[row, window.question_end :] = 1
-        inputs = {"ids": ids, "types": types}
-        if self._takes_lengths:
-            inputs["lengths"] = np.array(lengths, np.int32)
-        outputs = dict(zip(self._outputs, self._session.run(self._outputs, inputs), strict=True))
-        return [
-            Logits(
-                outputs["span"][row, :length] if "span" in outputs else np.empty((0, 2)),
-                float(outputs["relevance"][row, 0]) if "relevance" in outputs else 0.0,
-            )
-            for row, length in enumerate(lengths)
-        ]
+        arrays = stacked(windows)
+        found = self._session.run(self._outputs, {name: arrays[name] for name in self._inputs})
+        return split_logits(dict(zip(self._outputs, found, strict=True)), windows)
+
+
+def split_logits(outputs: dict[str, np.ndarray], windows: list[Window]) -> list[Logits]:
+    return [
+        Logits(
+            outputs["span"][row, : window.text_end] if "span" in outputs else np.empty((0, 2)),
+            outputs["relevance"][row].item() if "relevance" in outputs else 0.0,
+        )
+        for row, window in enumerate(windows)
+    ]

@@ -3,17 +3,14 @@
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
-
-from tokenizers import Tokenizer
+from typing import Any, NamedTuple
 
 from edgeqa.errors import InputError, ModelError
 from edgeqa.headings import heading
 from edgeqa.model.graph import Graph
-from edgeqa.model.manifest import TOKENIZER_FILE, ModelManifest
+from edgeqa.model.manifest import ModelManifest
 from edgeqa.model.onnx_runtime import wants_cuda
 from edgeqa.model.spans import Span, window_spans
-from edgeqa.model.windows import Featuriser
 from edgeqa.model.workers import Workers
 from edgeqa.results import Passage
 
@@ -27,7 +24,7 @@ class Model:
     def __init__(self, folder: Path, device: str, workers: Workers) -> None:
         self.manifest = ModelManifest.load(folder)
         self.manifest.check_files(folder)
-        self._featuriser = Featuriser(Tokenizer.from_file(str(folder / TOKENIZER_FILE)), self.manifest.layout)
+        self._featuriser = self.manifest.open_featuriser(folder)
         try:
             self._open(folder, wants_cuda(device), workers)
         except ModelError:
@@ -43,7 +40,7 @@ class Model:
             if network
         ]
 
-    def question(self, question: str) -> list[int]:
+    def question(self, question: str) -> Any:
         """The question's tokens, or an error if this model cannot read it."""
         if self.manifest.languages == ["english"] and not question.isascii():
             scripts = [unicodedata.name(letter, "").split(" ")[0] for letter in question if letter.isalpha()]
@@ -54,28 +51,23 @@ class Model:
                 )
         return self._featuriser.question(question)
 
-    def rank(self, question: list[int], passages: Sequence[Passage]) -> list[float]:
+    def rank(self, question: Any, passages: Sequence[Passage]) -> list[float]:
         """A relevance logit for each passage; zeros if the model has no ranker."""
         if not self._rankers:
             return [0.0] * len(passages)
-        featuriser = self._featuriser
-        windows = [
-            featuriser.windows(question, self._heading(passage), featuriser.ids(passage.passage))[0]
-            for passage in passages
-        ]
+        windows = [self._featuriser.opening(question, self._heading(p), p.passage) for p in passages]
         return [logits.relevance for logits in self._rankers[0].run(windows)]
 
-    def read(self, question: list[int], passages: Sequence[Passage], count: int) -> list[list[Reading]]:
+    def read(self, question: Any, passages: Sequence[Passage], count: int) -> list[list[Reading]]:
         """For each passage, the best `count` spans of each of its windows, best first."""
-        tokens = [self._featuriser.tokens(passage.passage) for passage in passages]
         windows = [
             (owner, window)
             for owner, passage in enumerate(passages)
-            for window in self._featuriser.windows(question, self._heading(passage), tokens[owner].ids)
+            for window in self._featuriser.windows(question, self._heading(passage), passage.passage)
         ]
         readings: list[list[Reading]] = [[] for _ in passages]
         for (owner, window), logits in zip(windows, self._reader.run([w for _, w in windows]), strict=True):
-            spans = window_spans(logits.span, window, tokens[owner], passages[owner].passage, count)
+            spans = window_spans(logits.span, window, passages[owner].passage, count, self._featuriser.LONGEST_ANSWER)
             readings[owner] += [Reading(span, logits.relevance) for span in spans]
         return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
 

@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from edgeqa.errors import ModelError
-from edgeqa.model.windows import Layout
+from edgeqa.model.pieces import Pieces
+from edgeqa.model.windows import Featuriser
+from edgeqa.model.words import Words
 
 MODEL_FORMAT = 1
 MANIFEST_FILE = "edgeqa-model.json"
 CARD_FILE = "MODEL_CARD.md"
-TOKENIZER_FILE = "tokenizer.json"
 SHIPPED_MODEL = Path(__file__).parent.parent / "shipped"
+FEATURISERS: dict[str, type[Featuriser]] = {Pieces.KIND: Pieces, Words.KIND: Words}
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Network:
     cuda_graph: str
     weights: str
     precision: str
-    shape: dict[str, Any]  # the encoder's sizes and heads, for further training
+    shape: dict[str, Any]  # its sizes and heads, for further training
     lineage: list[dict[str, Any]]
 
 
@@ -40,7 +42,8 @@ class Calibration:
 
 @dataclass(frozen=True)
 class ModelManifest:
-    layout: Layout
+    featuriser: str
+    layout: dict[str, Any]
     languages: list[str]
     reads_headings: bool
     reader: Network
@@ -49,7 +52,7 @@ class ModelManifest:
     checksums: dict[str, int]  # CRC-32 by file name
 
     def save(self, folder: Path) -> None:
-        fields = {"format": MODEL_FORMAT, "featuriser": "tokenizers"} | asdict(self)
+        fields = {"format": MODEL_FORMAT} | asdict(self)
         draft = folder / f"{MANIFEST_FILE}.draft"
         draft.write_text(json.dumps(fields, indent=1) + "\n", encoding="utf-8")
         draft.replace(folder / MANIFEST_FILE)
@@ -65,13 +68,14 @@ class ModelManifest:
             )
         try:
             fields = json.loads((folder / MANIFEST_FILE).read_bytes())
-            if fields["format"] > MODEL_FORMAT or fields["featuriser"] != "tokenizers":
+            if fields["format"] > MODEL_FORMAT or fields["featuriser"] not in FEATURISERS:
                 raise ModelError(
                     f"{folder} was written by a newer edgeqa (model format {fields['format']}; "
                     f"this one reads {MODEL_FORMAT}): upgrade edgeqa"
                 )
             return cls(
-                layout=Layout(**fields["layout"]),
+                featuriser=fields["featuriser"],
+                layout=fields["layout"],
                 languages=fields["languages"],
                 reads_headings=fields["reads_headings"],
                 reader=Network(**fields["reader"]),
@@ -81,6 +85,10 @@ class ModelManifest:
             )
         except (ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{folder / MANIFEST_FILE} is damaged ({error!r}): export the model again") from error
+
+    def open_featuriser(self, folder: Path) -> Featuriser:
+        kind = FEATURISERS[self.featuriser]
+        return kind.parse((folder / kind.FILE).read_bytes().decode(), self.layout)
 
     def check_files(self, folder: Path) -> None:
         for name, expected in self.checksums.items():

@@ -4,11 +4,9 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-from tokenizers import Encoding
 
 from edgeqa.model.windows import Window
 
-MAX_ANSWER_TOKENS = 30
 _ENDS_TRIED = 12
 
 # What an answer must not cut through: a word in a spaced script with its accents, or a signed number.
@@ -29,23 +27,22 @@ class Span(NamedTuple):
     share: float  # the log of its probability within its window
 
 
-def window_spans(logits: np.ndarray, window: Window, tokens: Encoding, text: str, count: int) -> list[Span]:
-    """The best spans of a window, best first. `logits` is (tokens, 2)."""
-    if not window.text_length:
+def window_spans(logits: np.ndarray, window: Window, text: str, count: int, longest: int) -> list[Span]:
+    """The best spans of a window, best first. `logits` is (tokens, 2), and `longest` counts tokens."""
+    if not window.offsets:
         return []
-    starts, ends = (logits[window.text_start : window.text_start + window.text_length] - logits[0]).T
+    starts, ends = (logits[window.text_start : window.text_end] - logits[0]).T
     tried = max(_ENDS_TRIED, count // 4)
     firsts, lasts = (-starts).argsort()[:tried], (-ends).argsort()[:tried]
     gaps = lasts - firsts[:, None]
-    rows, columns = ((gaps >= 0) & (gaps < MAX_ANSWER_TOKENS)).nonzero()
+    rows, columns = ((gaps >= 0) & (gaps < longest)).nonzero()
     firsts, lasts = np.append(firsts[rows], firsts[0]), np.append(lasts[columns], firsts[0])
     scores = starts[firsts] + ends[lasts]
     total = float(np.logaddexp.reduce(starts) + np.logaddexp.reduce(ends))
     best = (-scores).argsort()[:count]
     spans = []
     for first, last, score in zip(firsts[best].tolist(), lasts[best].tolist(), scores[best].tolist(), strict=True):
-        opening, closing = (tokens.token_to_chars(window.skipped + token) or (0, 0) for token in (first, last))
-        start, end = _whole_words(text, opening[0], closing[1])
+        start, end = _whole_words(text, window.offsets[first][0], window.offsets[last][1])
         if any(character.isalnum() for character in text[start:end]):
             spans.append(Span(start, end, score, score - total))
     return spans

@@ -1,80 +1,81 @@
-"""The one definition of what a model sees, for training and for answering alike."""
+"""What a model sees, for training and for answering alike: windows, which a featuriser cuts from text."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain
+from typing import Any, ClassVar, Self, TypeVar
 
-from tokenizers import Encoding, Tokenizer
-from tokenizers.pre_tokenizers import BertPreTokenizer
+import numpy as np
 
 from edgeqa.errors import InputError
 
 MAX_QUESTION_TOKENS = 128
-MAX_TITLE_TOKENS = 32
-_REMEMBERED_WORDS = 100_000  # about 25 MB
 
-
-@dataclass(frozen=True)
-class Layout:
-    """A window is: opening, question, separator, [title, closing,] text, closing."""
-
-    opening: list[int]
-    separator: list[int]
-    closing: list[int]
-    max_tokens: int = 384
-    overlap: int = 96  # tokens that neighbouring windows share; longer than any answer
+Token = TypeVar("Token")
 
 
 @dataclass(frozen=True)
 class Window:
-    ids: list[int]
-    question_end: int  # tokens before this one are of type 0, the rest of type 1
-    text_start: int  # ids[text_start : text_start + text_length] are the text's tokens from `skipped` on
-    text_length: int
-    skipped: int
+    """Row 0 of its logits stands for "no answer"; the text's tokens have the rows from `text_start` on."""
+
+    inputs: dict[str, Any]  # by the graph's names: a list of integers, or a float32 array, with a row for each token
+    text_start: int
+    offsets: Sequence[tuple[int, int]]  # the characters of each of the text's tokens
+
+    @property
+    def text_end(self) -> int:
+        return self.text_start + len(self.offsets)
 
 
-class Featuriser:
-    """Cuts questions and texts into tokens, and tokens into windows."""
+class Featuriser(ABC):
+    """One for each kind of network. Its vocabulary and its layout, a dataclass, are all that it is made of."""
 
-    def __init__(self, tokenizer: Tokenizer, layout: Layout) -> None:
-        self.layout = layout
-        self.tokenizer = tokenizer
-        self.tokenizer.no_truncation()
-        self.tokenizer.no_padding()
-        self.tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is just text
-        self._word_by_word = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
-        self._word_ids = lru_cache(_REMEMBERED_WORDS)(lambda word: tuple(self.tokens(word).ids))
+    KIND: ClassVar[str]  # its name in a manifest
+    FILE: ClassVar[str]  # holds its vocabulary in a model folder
+    LONGEST_ANSWER: ClassVar[int]  # tokens
+    layout: Any
 
-    def tokens(self, text: str) -> Encoding:
-        return self.tokenizer.encode(text, add_special_tokens=False)
+    @classmethod
+    @abstractmethod
+    def parse(cls, vocabulary: str, layout: dict[str, Any]) -> Self: ...
 
-    def ids(self, text: str) -> list[int]:
-        """The same as `tokens(text).ids`, and several times faster where no token can span a space."""
-        if not self._word_by_word:
-            return list(self.tokens(text).ids)
-        return list(chain.from_iterable(map(self._word_ids, text.split(" "))))
+    @abstractmethod
+    def vocabulary(self) -> str: ...
 
-    def question(self, question: str) -> list[int]:
-        ids = self.ids(question)
-        if len(ids) > MAX_QUESTION_TOKENS:
-            raise InputError(
-                f"the question has {len(ids)} tokens, and the limit is {MAX_QUESTION_TOKENS} "
-                "(about 90 words): leave out the preamble"
-            )
-        return ids
+    @abstractmethod
+    def question(self, text: str, clipped: bool = False) -> Any:
+        """What `windows` takes. One that is too long is refused, unless it may be `clipped`."""
 
-    def windows(self, question: list[int], title: str, text: list[int]) -> list[Window]:
-        """Overlapping windows that cover the text; at least one."""
-        layout = self.layout
-        head = layout.opening + question + layout.separator
-        question_end = len(head)
-        if title:
-            head += self.ids(title)[:MAX_TITLE_TOKENS] + layout.closing
-        room = layout.max_tokens - len(head) - len(layout.closing)
-        overlap = min(layout.overlap, room // 2)
-        windows = []
-        for skipped in range(0, max(1, len(text) - overlap), room - overlap):
-            part = text[skipped : skipped + room]
-            windows.append(Window(head + part + layout.closing, question_end, len(head), len(part), skipped))
-        return windows
+    @abstractmethod
+    def windows(self, question: Any, title: str, text: str) -> list[Window]:
+        """Windows that cover the text; at least one."""
+
+    def opening(self, question: Any, title: str, text: str) -> Window:
+        """The first window, for ranking, which needs no offsets."""
+        return self.windows(question, title, text)[0]
+
+    def expect(self, texts: Iterable[str]) -> None:  # noqa: B027 (most have nothing to do)
+        """Told what will be asked for again and again, it may do slow work once."""
+
+
+def within_limit(question: list[Token], clipped: bool) -> list[Token]:
+    if len(question) > MAX_QUESTION_TOKENS and not clipped:
+        raise InputError(
+            f"the question has {len(question)} tokens, and the limit is {MAX_QUESTION_TOKENS} "
+            "(about 90 words): leave out the preamble"
+        )
+    return question[:MAX_QUESTION_TOKENS]
+
+
+def stacked(windows: list[Window]) -> dict[str, np.ndarray]:
+    """Each input as (windows, longest, ...), padded with zeros, and the true lengths of ids and of questions."""
+    arrays = {}
+    for name, first in windows[0].inputs.items():
+        rows = [window.inputs[name] for window in windows]
+        kind, width = (first.dtype, first.shape[1:]) if isinstance(first, np.ndarray) else (np.int32, ())
+        arrays[name] = np.zeros((len(rows), max(map(len, rows)), *width), kind)
+        for place, row in zip(arrays[name], rows, strict=True):
+            place[: len(row)] = row
+        if name in ("ids", "question"):
+            arrays["lengths" if name == "ids" else "question_lengths"] = np.array(list(map(len, rows)), np.int32)
+    return arrays
