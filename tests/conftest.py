@@ -8,8 +8,13 @@ from hypothesis import settings
 import edgeqa
 import edgeqa_index
 from edgeqa.cli.main import main
+from edgeqa.model.manifest import SHIPPED_MODEL
+from edgeqa.model.pieces import Pieces
 from edgeqa_index.demo import DEMO_FOLDER
 from making import write_files
+
+SIZES = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+SPECIAL = {"cls_token": "[CLS]", "sep_token": "[SEP]", "pad_token": "[PAD]", "unk_token": "[UNK]"}
 
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -104,3 +109,30 @@ def tagger(tmp_path_factory):
     rules.add([[{"ORTH": "opened"}]], {"TAG": "VBD", "LEMMA": "open"})
     pipeline.to_disk(folder := tmp_path_factory.mktemp("tagger"))
     return folder
+
+
+@pytest.fixture(scope="session")
+def pretrained(tmp_path_factory):
+    """Saves a tiny Hugging Face model of a family, with random weights, and gives its folder."""
+    import torch
+    import transformers
+
+    def make(family, loader=transformers.AutoModelForQuestionAnswering, spread=0.2):
+        folder = tmp_path_factory.mktemp(family)
+        inputs = ["input_ids", "attention_mask"] + ["token_type_ids"] * (family in ("bert", "electra"))
+        file = str(SHIPPED_MODEL / Pieces.FILE)
+        transformers.PreTrainedTokenizerFast(tokenizer_file=file, model_input_names=inputs, **SPECIAL).save_pretrained(
+            folder
+        )
+        sizes = {
+            "distilbert": {"dim": 32, "n_layers": 2, "n_heads": 2, "hidden_dim": 64},
+            "electra": SIZES | {"embedding_size": 64},
+        }
+        config = transformers.AutoConfig.for_model(
+            family, vocab_size=30522, initializer_range=spread, **sizes.get(family, SIZES)
+        )
+        torch.manual_seed(0)
+        loader.from_config(config).save_pretrained(folder)
+        return folder
+
+    return make

@@ -19,7 +19,14 @@ from making import json_lines, write_files
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 MANUAL = "\n".join(PAGES.values())
-NEEDS_MORE_THAN_A_TEST_HAS = ("serve", "train", "export", "calibrate", "bench")  # their options are still checked
+NEEDS_MORE_THAN_A_TEST_HAS = (
+    "serve",
+    "train",
+    "teach",
+    "export",
+    "calibrate",
+    "bench",
+)  # their options are still checked
 
 
 def commands(group=main, prefix="edgeqa"):

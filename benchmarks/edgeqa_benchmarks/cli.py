@@ -9,8 +9,9 @@ import click
 
 import edgeqa
 from edgeqa.cli import options
-from edgeqa.cli.terminal import show_json
+from edgeqa.cli.terminal import harmless, show_json
 from edgeqa.extras import needs_extra
+from edgeqa.presets import PRESETS
 from edgeqa_benchmarks.tables import table
 from edgeqa_export import cli as data_options
 from edgeqa_export.recipes import DEFAULT_TAGGER
@@ -19,6 +20,7 @@ from edgeqa_index.pruning import LEVELS
 Tables = dict[str, Any]
 
 _PAPER_PARTS = ("retrieval", "reader", "ablations", "regimes", "default")
+_PRECISIONS = ("pytorch", *data_options.PRECISIONS)
 _POSITIVE = click.FloatRange(0, min_open=True)
 
 
@@ -45,7 +47,7 @@ def evaluate(
 ) -> None:
     """Score answers against known ones.
 
-    FILE is SQuAD's JSON, or JSON lines of {"question": ..., "answer": [...]}.
+    FILE is SQuAD's JSON, or JSON lines or CSV with a question, an answer and, without --index, a context.
 
     \b
     Examples:
@@ -70,10 +72,53 @@ def evaluate(
 
 @click.group()
 def bench() -> None:
-    """Measure edgeqa beside its peers.
+    """Measure models, and edgeqa beside its peers.
 
-    DATA is a folder with wikipedia/, qa/ and formats/, as docs/benchmarks.md describes.
+    All but `models` need DATA, a folder with wikipedia/, qa/ and formats/, as docs/benchmarks.md describes.
     """
+
+
+def _several(name: str, kind: Any, help: str, default: tuple[str, ...] = ()) -> Callable[..., Any]:
+    plural = name.removesuffix("s") + "s"
+    return click.option(f"--{name}", plural, type=kind, multiple=True, default=default, help=f"Repeatable.  [{help}]")
+
+
+@bench.command("models")
+@click.argument("models", nargs=-1, metavar="[MODEL]...")
+@click.option("--data", type=options.PATH, metavar="FILE", help="Questions: SQuAD's JSON, JSON lines or CSV.")
+@click.option("--index", type=options.PATH, help="Ask this index, instead of reading the questions' own contexts.")
+@click.option("--quick", is_flag=True, help="Fewer questions and rounds, one preset, and all cores only.")
+@click.option("-o", "--output", type=options.PATH, required=True, metavar="FOLDER", help="For the report.")
+@_several("precision", click.Choice(_PRECISIONS), "default: all; fp32 is always run", _PRECISIONS)
+@_several("device", click.Choice(["cpu", "cuda"]), "default: both", ("cpu", "cuda"))
+@_several("threads", click.IntRange(1), "default: 1 and all cores")
+@_several("preset", click.Choice(list(PRESETS)), "default: all, over an index")
+@click.option("--limit", type=click.IntRange(1), help="Evenly spaced questions.  [default: 600; 48 with --quick]")
+@click.option("--max-ms", type=_POSITIVE, help="Name the most accurate variant with at most this median time.")
+@click.option("--max-mb", type=_POSITIVE, help="Name the most accurate variant with at most this size on disk.")
+@data_options.regex
+@options.as_json
+def compare_models(output: Path, as_json: bool, **request: Any) -> None:
+    """Compare PyTorch, fp32, fp16, int8 and int4.
+
+    MODEL is a run, a model folder, a Hugging Face QA model, or "shipped", the default. Without --data, the demo
+    library is asked.
+
+    \b
+    Examples:
+      edgeqa bench models --quick -o report
+      edgeqa bench models shipped deepset/tinyroberta-squad2 --data questions.csv --max-ms 30 -o report
+    """
+    with needs_extra("bench,train", "`edgeqa bench models`"):
+        from edgeqa_benchmarks.models.running import Request, bench_models
+
+    report = bench_models(Request(**request), output)
+    report.write(output)
+    if as_json:
+        show_json(report.fields())
+    else:
+        lines = [*report.text().split("\n"), "", f"Wrote report.html, report.json and plot.svg in {output}"]
+        click.echo("\n".join(map(harmless, lines)))
 
 
 def _benchmark(extra: str) -> Callable[[Callable[..., Tables]], click.Command]:
@@ -158,6 +203,25 @@ def http(workspace: Any, seconds: int) -> Tables:
     from edgeqa_benchmarks.http_bench import bench_http
 
     return bench_http(workspace, seconds)
+
+
+@_benchmark("bench,docs,zim,serve,train")
+@click.option("--files", type=click.IntRange(2), default=10_000, show_default=True, help="In the large folder.")
+@click.option("--export", "large_model", default="deepset/tinyroberta-squad2", show_default=True, help="A large model.")
+def interfaces(workspace: Any, files: int, large_model: str) -> Tables:
+    """Each feature through Python, the command line and HTTP."""
+    from edgeqa_benchmarks.interface_bench import bench_interfaces
+
+    return bench_interfaces(workspace, files, large_model)
+
+
+@_benchmark("bench")
+@options.model
+def stages(workspace: Any, model: Path | None) -> Tables:
+    """Where the time of a question goes."""
+    from edgeqa_benchmarks.stage_bench import bench_stages
+
+    return bench_stages(workspace, model)
 
 
 @_benchmark("bench,train,tags")

@@ -82,19 +82,23 @@ def _ours(path: Path) -> object:
     return [list((c.work(*c.arguments) if isinstance(c, Job) else c).sections) for c in contents]
 
 
+def samples(data: Path, made: Path) -> dict[str, list[Path]]:
+    """By suffix, smallest first: the files that were made, or else those of the data folder."""
+    found = {suffix: [*made.glob(f"*{suffix}")] or [*(data / "formats").rglob(f"*{suffix}")] for suffix in _BARE}
+    return {suffix: sorted(paths, key=lambda path: path.stat().st_size) for suffix, paths in found.items() if paths}
+
+
 def bench_formats(workspace: Workspace, repeats: int) -> dict[str, Any]:
     """Megabytes are those of the files, with a dump unpacked. Each time is the best of the repeats."""
     write_formats(workspace.corpus(), made := workspace.folder / "formats")
     rows = {}
-    for suffix, bare in _BARE.items():
-        paths = list(made.glob(f"*{suffix}")) or sorted((workspace.data / "formats").rglob(f"*{suffix}"))
-        if paths:
-            megabytes = sum(map(_unpacked_size, paths)) / 1e6
-            ours, theirs = (
-                sum(min(timed(read, p)[1] for _ in range(repeats)) for p in paths) for read in (_ours, bare)
-            )
-            speeds = {"edgeqa MB/s": 1000 * megabytes / ours, "bare MB/s": 1000 * megabytes / theirs}
-            rows[suffix] = {"MB": megabytes} | speeds | {"added %": 100 * (ours / theirs - 1)}
+    for suffix, paths in samples(workspace.data, made).items():
+        megabytes = sum(map(_unpacked_size, paths)) / 1e6
+        ours, theirs = (
+            sum(min(timed(read, p)[1] for _ in range(repeats)) for p in paths) for read in (_ours, _BARE[suffix])
+        )
+        speeds = {"edgeqa MB/s": 1000 * megabytes / ours, "bare MB/s": 1000 * megabytes / theirs}
+        rows[suffix] = {"MB": megabytes} | speeds | {"added %": 100 * (ours / theirs - 1)}
     return {"Formats": rows}
 
 

@@ -51,6 +51,13 @@ def write_many_files(corpus: Path, folder: Path, count: int) -> None:
         (folder / str(number % 100) / f"{number}.txt").write_text(article["text"][:3000], encoding="utf-8")
 
 
+def write_markdown(corpus: Path, folder: Path, count: int) -> None:
+    """Whole articles, one to a file."""
+    for number, article in enumerate(islice(articles(corpus), count)):
+        (path := folder / str(number % 100) / f"{number}.md").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"# {article['title']}\n\n{article['text']}\n", encoding="utf-8")
+
+
 def write_crates(path: Path, count: int) -> None:
     with path.open("wb") as file:
         file.writelines(orjson.dumps({"id": n, "text": crate_fact(n)}) + b"\n" for n in range(count))
@@ -60,13 +67,13 @@ def crate_fact(number: int) -> str:
     return f"Crate {number} was stored in shed {number * 7919 % 97}."
 
 
-def write_formats(corpus: Path, folder: Path) -> None:
+def write_formats(corpus: Path, folder: Path, count: int = 500) -> None:
     """The same articles in each format that the sample files lack, or have only in miniature."""
     import pptx
 
     folder.mkdir(parents=True, exist_ok=True)
-    many = list(islice(articles(corpus), 500))
-    few = many[:30]
+    many = list(islice(articles(corpus), count))
+    few = many[: 1 + count // 17]
     (folder / "a.txt").write_text("\n\n".join(article["text"] for article in many), encoding="utf-8")
     (folder / "a.jsonl").write_bytes(b"\n".join(map(orjson.dumps, many)))
     (folder / "a.json").write_bytes(orjson.dumps(many, option=orjson.OPT_INDENT_2))
@@ -77,7 +84,7 @@ def write_formats(corpus: Path, folder: Path) -> None:
     with (folder / "a.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([list(many[0]), *(article.values() for article in many)])
     deck = pptx.Presentation()
-    for article in many[:100]:
+    for article in many[: 1 + count // 5]:
         slide = deck.slides.add_slide(deck.slide_layouts[1])
         slide.shapes.title.text, slide.placeholders[1].text = article["title"], article["text"][:500]
     deck.save(str(folder / "a.pptx"))

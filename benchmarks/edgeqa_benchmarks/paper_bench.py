@@ -15,12 +15,11 @@ from edgeqa_benchmarks.paper_models import REGIMES, PaperModels
 from edgeqa_benchmarks.question_sets import FIVE_SETS, TRAINING_SETS, five_sets
 from edgeqa_benchmarks.scoring import best_text, recall, score_reading, searched_texts
 from edgeqa_benchmarks.search_peers import open_bm25s
+from edgeqa_benchmarks.tables import Rows
 from edgeqa_benchmarks.workspace import Workspace
 from edgeqa_export.answers import exact_match
 from edgeqa_export.datasets import Example, load_examples
 from edgeqa_index.files import open_text
-
-Rows = dict[str, dict[str, Any]]
 
 _RETRIEVED = 500  # questions from each set
 _TIMED = 10

@@ -17,6 +17,7 @@ TRAINING_SETS = {
     "WebQuestions": "webquestions-train.jsonl.xz",
     "WikiMovies": "wikimovies-dev.jsonl.xz",
 }
+DEMO_SET = Path(__file__).parent / "questions" / "demo.csv"  # model-labelled, and only ever scored
 
 
 def five_sets(data: Path, limit: int) -> dict[str, list[Example]]:

@@ -12,6 +12,8 @@ from edgeqa.extras import needs_extra
 from edgeqa_export.plan import Plan
 from edgeqa_export.recipes import DEFAULT_TAGGER, DRQA_FEATURES, RECIPES
 
+PRECISIONS = ("fp32", "fp16", "int8", "int4")
+
 data_files = click.option(
     "--data", type=options.PATH, multiple=True, required=True, metavar="FILE...", help="Question files."
 )
@@ -114,13 +116,7 @@ def teach(teacher: Path, data: Path, output: Path, limit: int | None, device: st
 @click.command()
 @click.argument("source", metavar="RUN_OR_HUB_NAME")
 @click.option("-o", "--output", type=options.PATH, required=True, metavar="MODEL", help="The model folder to write.")
-@click.option(
-    "--precision",
-    type=click.Choice(["fp32", "fp16", "int8", "int4"]),
-    default="int8",
-    show_default=True,
-    help="Of the weights.",
-)
+@click.option("--precision", type=click.Choice(PRECISIONS), default="int8", show_default=True, help="Of the weights.")
 @click.option("--ranker", metavar="RUN", help='A ranker with the same vocabulary: a run, a model folder, or "shipped".')
 @click.option("--language", "languages", multiple=True, help="What the model reads, if not English. Repeatable.")
 def export(source: str, output: Path, precision: str, ranker: str | None, languages: tuple[str, ...]) -> None:

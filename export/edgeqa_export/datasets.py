@@ -1,6 +1,7 @@
-"""Question files: SQuAD's JSON, question-answer lines, and the lines that `edgeqa distant` writes."""
+"""Question files: SQuAD's JSON, question-answer lines or tables, and the lines that `edgeqa distant` writes."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
@@ -9,6 +10,10 @@ from typing import IO, Any
 
 from edgeqa.errors import InputError
 from edgeqa_index.files import blaming, json_lines, open_text, plain_suffix
+from edgeqa_index.formats.delimited import read_table
+
+_ANSWER_COLUMN = re.compile(r"answers?[ _]?(text|\d*)")
+_PASSAGE_FIELDS = ("context", "passage", "paragraph", "text")
 
 
 @dataclass(frozen=True)
@@ -37,11 +42,20 @@ class Example:
         return zlib.crc32(self.question.encode()) % 8 == 0
 
 
-def load_examples(path: Path, limit: int | None = None, regex: bool = False, held_out: bool = False) -> list[Example]:
-    """At most `limit`, evenly spaced. CuratedTREC's files are known by name to hold regular expressions."""
-    regex = regex or "curatedtrec" in path.name.lower()
-    with blaming(path), open_text(path) as file:
-        examples = list(_squad(file) if plain_suffix(path) == ".json" else _lines(file, regex))
+def load_examples(
+    path: Path, limit: int | None = None, regex: bool = False, held_out: bool = False, unanswered: bool = False
+) -> list[Example]:
+    """At most `limit`, evenly spaced. With `unanswered`, the file need not give answers.
+
+    CuratedTREC's files are known by name to hold regular expressions.
+    """
+    regex, suffix = regex or "curatedtrec" in path.name.lower(), plain_suffix(path)
+    with blaming(path), open_text(path, by_line=False) as file:
+        if suffix == ".json":
+            examples = list(_squad(file))
+        else:
+            records = _rows(file, suffix) if suffix in (".csv", ".tsv") else _lines(file)
+            examples = [_example(where, record, regex, unanswered) for where, record in records]
     if held_out:
         examples = [example for example in examples if example.held_out]
     if not examples:
@@ -83,27 +97,48 @@ def _squad(file: IO[str]) -> Iterator[Example]:
 
 
 def _squad_example(title: str, text: str, entry: dict[str, Any]) -> Example:
-    answers = entry["answers"]
-    spans = [(answer["answer_start"], answer["answer_start"] + len(answer["text"])) for answer in answers]
-    context = Context(title, text, spans[:1])
-    return Example(entry["question"].strip(), [a["text"] for a in answers], [context], title or text)
+    given = entry.get("answers", [])
+    answers = [answer["text"] for answer in given]
+    context = _own_context(title, text, answers, given[0].get("answer_start") if given else None)
+    return Example(entry["question"].strip(), answers, [context], title or text)
 
 
-def _lines(file: IO[str], regex: bool) -> Iterator[Example]:
-    for number, record in json_lines(file):
-        try:
-            answers = record["answers"] if "answers" in record else record["answer"]
-            yield Example(
-                record["question"].strip(),
-                [str(answer) for answer in (answers if isinstance(answers, list) else [answers])],
-                [_context(fields) for fields in record.get("contexts", [])],
-                record.get("article", ""),
-                record.get("regex", regex),
-            )
-        except (KeyError, TypeError, AttributeError, ValueError) as error:
-            raise InputError(
-                f'line {number} is not like {{"question": ..., "answer": [...]}} ({type(error).__name__}: {error})'
-            ) from error
+def _own_context(title: str, text: str, answers: list[str], start: int | None = None) -> Context:
+    """With the first answer marked, where it is said to start or else where it first occurs."""
+    if answers and start is None:
+        start = text.find(answers[0])
+    return Context(title, text, [(start, start + len(answers[0]))] if start is not None and start >= 0 else [])
+
+
+def _lines(file: IO[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+    return ((f"line {number}", record) for number, record in json_lines(file))
+
+
+def _rows(file: IO[str], suffix: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each further answer has a column of its own. A question whose answer cells are empty has no answer."""
+    for where, row in read_table(file, suffix)[0]:
+        cells = [cell.strip() for name, cell in row.items() if _ANSWER_COLUMN.fullmatch(name.lower())]
+        yield where, row | ({"answers": list(filter(None, cells))} if cells else {})
+
+
+def _example(where: str, record: dict[str, Any], regex: bool, unanswered: bool) -> Example:
+    record = {name.lower(): value for name, value in record.items()}
+    for needed in (["question"], ["answer", "answers"])[: 2 - unanswered]:
+        if not record.keys() & needed:
+            raise InputError(f"{where} has no {needed[0]}; it has {', '.join(record) or 'nothing'}")
+    try:
+        given = record.get("answers", record.get("answer"))
+        given = given["text"] if isinstance(given, dict) else given  # as Hugging Face's data sets have it
+        answers = [str(answer) for answer in (given if isinstance(given, list) else [given]) if answer is not None]
+        contexts, article = list(map(_context, record.get("contexts", []))), record.get("article", "")
+        if text := next((record[name] for name in _PASSAGE_FIELDS if name in record), "").strip():
+            title = record.get("title", "")
+            contexts, article = [_own_context(title, text, answers)], title or text
+        return Example(record["question"].strip(), answers, contexts, article, record.get("regex") is True or regex)
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise InputError(
+            f'{where} is not like {{"question": ..., "answer": [...]}} ({type(error).__name__}: {error})'
+        ) from error
 
 
 def _context(fields: dict[str, Any]) -> Context:

@@ -14,14 +14,27 @@ from edgeqa_export.weights import read_weights
 
 def load_checkpoint(name: str, role: str) -> Checkpoint:
     """`role` says which network of a model folder is meant: "reader" or "ranker"."""
-    folder = SHIPPED_MODEL if name == "shipped" else Path(name)
-    if (folder / CHECKPOINT_FILE).is_file():
-        return load_run(folder)[0]
-    if (folder / MANIFEST_FILE).is_file():
-        return _from_model(folder, role)
+    if is_ours(name):
+        folder = folder_named(name)
+        return load_run(folder)[0] if (folder / CHECKPOINT_FILE).is_file() else _from_model(folder, role)
     from edgeqa_export.hub import from_pretrained  # transformers takes seconds to import
 
     return from_pretrained(name)
+
+
+def folder_named(name: str) -> Path:
+    return SHIPPED_MODEL if name == "shipped" else Path(name)
+
+
+def is_ours(name: str) -> bool:
+    """Whether it names a run or a model folder."""
+    return any((folder_named(name) / file).is_file() for file in (CHECKPOINT_FILE, MANIFEST_FILE))
+
+
+def torch_device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise ModelError(f"cannot use CUDA: PyTorch {torch.__version__} finds no device")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _from_model(folder: Path, role: str) -> Checkpoint:

@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from edgeqa.errors import InputError, ModelError
+from edgeqa.errors import InputError
 from edgeqa.model.pieces import Pieces
 from edgeqa_export.checkpoint import CHECKPOINT_FILE, Checkpoint, load_run, save_run
 from edgeqa_export.datasets import Example, load_with_passages
 from edgeqa_export.groups import Grouper
+from edgeqa_export.loading import torch_device
 from edgeqa_export.loss import group_loss
 from edgeqa_export.negatives import add_negatives
 from edgeqa_export.plan import Plan
@@ -29,7 +30,7 @@ _HOLD_OUT_FROM = 1000  # questions; fewer are too precious to set any aside
 
 def train(plan: Plan, run: Path, device_name: str = "auto") -> dict[str, object]:
     """Trains into the folder `run`, or resumes the run that is there. Returns the record of the run."""
-    recipe, device = RECIPES[plan.recipe], _device(device_name)
+    recipe, device = RECIPES[plan.recipe], torch_device(device_name)
     examples = _training_examples(plan)
     torch.manual_seed(plan.seed)
     checkpoint, saved = _start(plan, run, examples)
@@ -126,12 +127,6 @@ def _start(plan: Plan, run: Path, examples: list[Example]) -> tuple[Checkpoint, 
     checkpoint = first_checkpoint(plan, examples)
     record = settings | {"steps": 0, "questions": 0, "minutes": 0.0, "loss": 0.0}
     return replace(checkpoint, lineage=[*checkpoint.lineage, record]), {}
-
-
-def _device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise ModelError(f"--device cuda: PyTorch {torch.__version__} finds no CUDA device")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
 def _has_bf16(device: torch.device) -> bool:

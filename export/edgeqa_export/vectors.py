@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edgeqa.errors import InputError
-from edgeqa_index.files import blaming, lines, open_text
+from edgeqa_index.files import blaming, open_text
 
 _ALWAYS_KEPT = 100_000  # files list the commonest words first; more cover rarer words, and make the model larger
 _SIZE = 0.4  # the root mean square of GloVe's numbers; vectors from elsewhere are scaled to it
@@ -17,7 +17,7 @@ def read_vectors(path: Path, wanted: Container[str]) -> dict[str, np.ndarray]:
     vectors: dict[str, np.ndarray] = {}
     width = 0
     with blaming(path), open_text(path) as file:
-        for number, line in enumerate(lines(file), 1):
+        for number, line in enumerate(file, 1):
             if not width and len(line.split()) <= 2:  # word2vec's and fastText's header
                 continue
             width = width or len(line.split()) - 1

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import lzma
+import math
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +29,7 @@ _DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".xz": lzma.LZMAFile,
     ".zst": zstd.ZstdFile,
 }
+_LONG_LINE = 16 * limits.MB
 _SAMPLE_BYTES = 4 * limits.MB
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255
     cp1256 cp874 koi8-r cp932 euc-jp gb18030 big5 cp949""".split()
@@ -46,8 +48,9 @@ def plain_suffix(path: Path) -> str:
 
 
 class _Unpacked(io.RawIOBase):
-    def __init__(self, file: IO[bytes], path: Path, tally: Tally | None) -> None:
+    def __init__(self, file: IO[bytes], path: Path, tally: Tally | None, by_line: bool) -> None:
         self._file, self._tally, self._given = file, tally, 0
+        self._line_start: float = 0 if by_line else math.inf
         self._stream = _DECOMPRESSORS[path.suffix.lower()](file) if is_compressed(path) else file
 
     def readable(self) -> bool:
@@ -61,21 +64,29 @@ class _Unpacked(io.RawIOBase):
         self._given += count
         if self._given > max(limits.COMPRESSION_GRACE, limits.COMPRESSION_RATIO * self._file.tell()):
             raise InputError(f"it unpacks to more than the limit of {limits.COMPRESSION_RATIO} times its size")
+        if self._given - self._line_start > _LONG_LINE:
+            self._check_line(bytes(buffer[:count]))
         if self._tally:
             self._tally(self._file.tell())
         return count
 
+    def _check_line(self, part: bytes) -> None:
+        """Here, and not line by line, so that a reader of lines need not leave C."""
+        if b"\n" in part or b"\r" in part:
+            self._line_start = self._given
+        limits.check_size(int(self._given - self._line_start), limits.JSON_BYTES, "one of its lines")
+
 
 @contextmanager
-def open_bytes(path: Path, tally: Tally | None = None) -> Iterator[io.BufferedReader]:
+def open_bytes(path: Path, tally: Tally | None = None, by_line: bool = False) -> Iterator[io.BufferedReader]:
     with path.open("rb", buffering=0) as file:
         size = limits.MB if is_compressed(path) else min(limits.MB, path.stat().st_size + 1)
-        yield io.BufferedReader(_Unpacked(file, path, tally), size)
+        yield io.BufferedReader(_Unpacked(file, path, tally, by_line), size)
 
 
 def head(path: Path, size: int) -> bytes:
     with open_bytes(path) as file:
-        return file.read(size)
+        return file.read(size if is_compressed(path) else min(size, path.stat().st_size))
 
 
 def encoding_of(sample: bytes) -> str:
@@ -88,32 +99,31 @@ def encoding_of(sample: bytes) -> str:
 
 
 @contextmanager
-def open_text(path: Path, tally: Tally | None = None) -> Iterator[io.TextIOWrapper]:
-    """With every kind of line end as "\\n"."""
+def open_text(path: Path, tally: Tally | None = None, by_line: bool = True) -> Iterator[io.TextIOWrapper]:
+    """With every kind of line end as "\\n". What is to be read `by_line` may not have an endless one."""
     encoding = encoding_of(head(path, _SAMPLE_BYTES))
-    with open_bytes(path, tally) as file:
+    with open_bytes(path, tally, by_line) as file, _decoding(encoding):
         text = io.TextIOWrapper(file, encoding)
         text._CHUNK_SIZE = 1 << 18  # type: ignore[attr-defined]
-        try:
-            yield text
-        except UnicodeError as error:
-            raise InputError(f"it starts as {encoding} but does not stay so: save it as UTF-8") from error
+        yield text
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_text(path: Path, limit: int, encoding: str | None = None) -> str:
+    """As `open_text` gives it, but whole, which is several times faster."""
     if not is_compressed(path):
         limits.check_size(path.stat().st_size, limit)
-    with open_text(path) as file:
-        text = file.read(limit + 1)
-    limits.check_size(len(text), limit)
-    return text
+    limits.check_size(len(data := head(path, limit + 1)), limit)
+    with _decoding(encoding := encoding or encoding_of(data)):
+        text = data.decode(encoding)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if b"\r" in data else text
 
 
-def lines(file: IO[str]) -> Iterator[str]:
-    while line := file.readline(limits.JSON_BYTES + 1):
-        if len(line) > limits.JSON_BYTES:
-            limits.check_size(len(line), limits.JSON_BYTES, "one of its lines")
-        yield line
+@contextmanager
+def _decoding(encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"it starts as {encoding} but does not stay so: save it as UTF-8") from error
 
 
 def parse_json(text: str, line: int | None = None) -> Any:

@@ -32,11 +32,14 @@ class Reader:
     "cuda". `threads` limits the cores used.
     """
 
+    _MODEL = Model  # benchmarks put PyTorch in its place
+
     def __init__(
         self, model: str | os.PathLike[str] | None = None, device: str = "auto", threads: int | None = None
     ) -> None:
         self.workers = Workers(threads)
-        self._loaded: Model | None = Model(Path(model).expanduser() if model else SHIPPED_MODEL, device, self.workers)
+        folder = Path(model).expanduser() if model else SHIPPED_MODEL
+        self._loaded: Model | None = self._MODEL(folder, device, self.workers)
         self.device = self._loaded.device
         self.calibrated = self._loaded.manifest.calibration is not None
         self.calibration = self._loaded.manifest.calibration or UNCALIBRATED[self._loaded.manifest.featuriser]

@@ -104,3 +104,17 @@ def test_the_papers_experiments_run(bench, vectors, tagger):
     assert len(ablations) == 5
     assert [row["WikiMovies"] for row in regimes.values()] == [100] * 3  # no other span is on the list
     assert beside["edgeqa, balanced"]["mean EM"] == 100
+
+
+def test_the_stages_of_a_question_add_up(bench):
+    rows = bench("stages")["A balanced question"]
+    shares = [row["%, 1 thread"] for row in rows.values()]
+    assert sum(shares[:-2]) == pytest.approx(100)
+    assert rows["all in ONNX Runtime"]["%, 1 thread"] == pytest.approx(sum(shares[:2]))
+    assert rows["reader, in ONNX Runtime"]["%, 1 thread"] > 0
+
+
+def test_every_feature_is_timed_through_its_interfaces(bench, pretrained):
+    rows = bench("interfaces", "--files", 3, "--export", pretrained("bert"))["Milliseconds"]
+    assert {"build", "compact", "bundle", "ask", "index the .pptx", "export to int8"} <= rows.keys()
+    assert len(rows["search"]) == 6

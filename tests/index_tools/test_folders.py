@@ -113,3 +113,14 @@ def test_a_file_past_each_limit_is_refused_and_the_rest_are_indexed(folder, inde
     report = build([write_files(folder, {"good.txt": "apple"})], index)
     assert {name for name, reason in reasons(report).items() if "limit" in reason} == {*files, *sizes}
     assert report.documents == 1
+
+
+def test_the_limit_on_a_line_is_not_one_on_its_file(folder, index, monkeypatch):
+    monkeypatch.setattr(limits, "JSON_BYTES", 18 * limits.MB)
+    record, blank = '{"text": "apple"}\n', " " * limits.MB
+    files = {"lines.jsonl": record + f"{blank}\n" * 40, "endless.jsonl": record + blank * 40}
+    report = build([write_files(folder, files)], index)
+    assert (report.documents, reasons(report)) == (
+        1,
+        {"endless.jsonl": "one of its lines is larger than the limit of 18 MB"},
+    )

@@ -9,21 +9,23 @@ from itertools import chain, islice, pairwise, repeat
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
-from edgeqa_index.files import lines, open_text, plain_suffix
+from edgeqa_index.files import open_text, plain_suffix
 from edgeqa_index.formats.base import File, Item
 from edgeqa_index.formats.records import record_items
 
 _SAMPLE_LINES = 200
+_LONE_NAMES = ("text", "question")  # a single column that starts with anything else has no header
 
 
 def items(file: File) -> Iterator[Item]:
     with open_text(file.path, file.tally) as stream:
-        sample = list(islice(lines(stream), _SAMPLE_LINES))
-        yield from _items(file, sample, chain(sample, lines(stream)))
+        yield from record_items(file, *read_table(stream, plain_suffix(file.path)))
 
 
-def _items(file: File, sample: list[str], text: Iterable[str]) -> Iterator[Item]:
-    separators = ",;\t|" if plain_suffix(file.path) == ".csv" else "\t,;|"
+def read_table(lines: Iterator[str], suffix: str) -> tuple[Iterator[tuple[str, dict[str, str]]], str]:
+    """Each row's place and its cells by their names, and whatever title stands above the header."""
+    sample = list(islice(lines, _SAMPLE_LINES))
+    separators = ",;\t|" if suffix == ".csv" else "\t,;|"
     # Quotes are honoured unless that breaks the file, as it does where a TSV's text merely starts with one.
     dialects = [
         (separator, quoting) for separator in separators for quoting in (True, False)[: 1 + (separator == "\t")]
@@ -33,12 +35,14 @@ def _items(file: File, sample: list[str], text: Iterable[str]) -> Iterator[Item]
     width = max((_filled(row) for row in rows), default=0)
     above = _header_row(rows, width)
     if above is None:
-        return iter(())
+        return iter(()), ""
     titles = [" ".join(filter(None, row)) for row in rows[:above] if any(row) and not row[0].startswith("sep=")]
     header = _distinct_names(rows[above])
-    if (width == 1 and header[0].lower() != "text") or all(not any(map(str.isalpha, name)) for name in rows[above]):
+    if (width == 1 and header[0].lower() not in _LONE_NAMES) or all(
+        not any(map(str.isalpha, name)) for name in rows[above]
+    ):
         header, above, titles = (_distinct_names([""] * width), -1, [])  # a plain list, or figures without names
-    return record_items(file, _records(text, dialect, header, above + 1), "\n".join(titles))
+    return _records(chain(sample, lines), dialect, header, above + 1), "\n".join(titles)
 
 
 def _records(

@@ -19,14 +19,15 @@ _FURNITURE = """nav, footer, form button, [hidden], [aria-hidden=true], [role=na
 _LIKELY_FURNITURE = """aside, body > header, .nav, .navbar, .menu, #menu, #nav, .sidebar, #sidebar, .footer, #footer,
     .breadcrumb, .breadcrumbs, .cookie-banner, #cookie-banner, .cookie-notice, .share"""
 _CONTENT = ("main, [role=main]", "article")
-_BLOCKS = """p, div, li, dt, dd, tr, ul, ol, blockquote, section, article, aside, header, figcaption, caption, address,
-    summary, hr, td, th, form, fieldset"""
+_BLOCKS = """p, div, li, dt, dd, ul, ol, blockquote, section, article, aside, header, figcaption, caption, address,
+    summary, hr, form, fieldset"""
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _LAYOUT_CELL = 1500  # characters; a table with more in one cell lays out a page, and holds no records
 _MOST_COLUMNS = 100
 
 # Marks put into the tree, so that its text can be taken in one call and then cut apart.
 _BLOCK, _LINE, _HEADING = "\ufdd0", "\ufdd1", "\ufdd2"
+_SPACES = re.compile("  +")
 _TAG = re.compile(r"<(/?)(?:div|span|section|blockquote|table|ul|ol|b|i)\b", re.IGNORECASE)
 
 
@@ -55,18 +56,16 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
         node.replace_with(_LINE)
     for node in root.css("pre"):
         node.replace_with(_BLOCK + node.text().strip().replace("\n", _LINE) + _BLOCK)
-    for node in root.css(_BLOCKS):
-        node.insert_before(_BLOCK)
-        node.insert_after(_BLOCK)
+    _mark_blocks(root.css(_BLOCKS))
     for node in reversed(root.css("table")):
         _flatten_table(node)
     for node in reversed(root.css(_HEADINGS)):
         node.replace_with(f"{_BLOCK}{_HEADING}{(node.tag or 'h1')[1]}{_heading_text(node)}{_BLOCK}")
-    for block in root.text().split(_BLOCK):
+    for block in _spaced_text(root).split(_BLOCK):
         if block.startswith(_HEADING) and block[1:2].isdecimal():
             outline.heading(block[2:], int(block[1]))
-        elif block and not block.isspace():
-            outline.paragraph(" ".join(block.split()).replace(f"{_LINE} ", "\n").replace(_LINE, "\n"))
+        elif len(block) > 1 or block.strip():
+            outline.paragraph(block.replace(f"{_LINE} ", "\n").replace(_LINE, "\n"))
     return tree
 
 
@@ -98,8 +97,20 @@ def _drop(nodes: list[LexborNode]) -> None:
         node.decompose(recursive=False)
 
 
+def _mark_blocks(nodes: list[LexborNode]) -> None:
+    for node in nodes:
+        node.insert_before(_BLOCK)
+        node.insert_after(_BLOCK)
+
+
+def _spaced_text(node: LexborNode) -> str:
+    """With each run of white space as one space. Splitting it into words would take four times as long."""
+    text = node.text().replace("\n", " ").replace("\t", " ").replace("\r", " ").replace("\xa0", " ")
+    return _SPACES.sub(" ", text)
+
+
 def _plain(node: LexborNode, between: str = " ") -> str:
-    lines = (" ".join(line.split()) for line in node.text().replace(_BLOCK, _LINE).split(_LINE))
+    lines = map(str.strip, _spaced_text(node).replace(_BLOCK, _LINE).split(_LINE))
     return between.join(filter(None, lines)).replace(",,", ",")
 
 
@@ -116,14 +127,17 @@ def _flatten_table(table: LexborNode) -> None:
         cells = [cell for cell in row.iter() if cell.tag in ("td", "th")]
         texts: list[str] = []
         for cell in cells:
-            while spanning.get(len(texts), (-1, ""))[0] >= number:
+            while spanning and spanning.get(len(texts), (-1, ""))[0] >= number:
                 texts.append(spanning[len(texts)][1])
             text, attributes = _plain(cell, ", " if cell.tag == "td" else " "), cell.attributes
             if len(text) > _LAYOUT_CELL:
+                _mark_blocks(table.css("td, th"))
                 return
-            across, down = (_span(attributes.get(name)) for name in ("colspan", "rowspan"))
-            for _ in range(across if len(cells) > 1 else 1):
-                spanning[len(texts)] = (number + down - 1, text)
+            if "colspan" not in attributes and "rowspan" not in attributes:
+                texts.append(text)
+                continue
+            for _ in range(_span(attributes.get("colspan")) if len(cells) > 1 else 1):
+                spanning[len(texts)] = (number + _span(attributes.get("rowspan")) - 1, text)
                 texts.append(text)
         rows.append(texts)
         if len(cells) > 1:
@@ -141,7 +155,8 @@ def _span(value: str | None) -> int:
 
 def _check_nesting(html: str) -> None:
     """Building the tree takes time that grows with the square of its depth."""
-    if html.count("<") - 2 * html.count("</") > limits.HTML_NESTING or len(html) > limits.MB:
+    tags = html.count("<")
+    if tags > limits.HTML_NESTING and (len(html) > limits.MB or tags - 2 * html.count("</") > limits.HTML_NESTING):
         depth = 0
         for closing in _TAG.findall(html):
             depth += -1 if closing else 1

@@ -8,7 +8,7 @@ from typing import Any
 
 from edgeqa.errors import InputError
 from edgeqa_index import limits
-from edgeqa_index.files import json_lines, lines, open_text, parse_json, plain_suffix
+from edgeqa_index.files import json_lines, open_text, parse_json, plain_suffix, read_text
 from edgeqa_index.formats.base import File, Item
 from edgeqa_index.formats.records import record_items, written_out
 
@@ -21,16 +21,13 @@ def items(file: File) -> Iterator[Item]:
     with open_text(file.path, file.tally) as stream:
         opening = [stream.read(_GLANCE)]
         if not opening[0].lstrip().startswith("["):
-            opening = io.StringIO(opening[0] + stream.readline(limits.JSON_BYTES)).readlines()
-            opening += islice(lines(stream), 2)
+            opening = io.StringIO(opening[0] + stream.readline()).readlines()
+            opening += islice(stream, 2)
             if plain_suffix(file.path) != ".json" or _starts_with_a_whole_object(opening):
-                numbered = json_lines(chain(opening, lines(stream)))
+                numbered = json_lines(chain(opening, stream))
                 yield from record_items(file, ((f"line {number}", record) for number, record in numbered))
                 return
-        limits.check_size(file.size, limits.JSON_BYTES)
-        text = "".join([*opening, stream.read(limits.JSON_BYTES)])
-    limits.check_size(len(text), limits.JSON_BYTES)
-    beside, records = _records(parse_json(text))
+    beside, records = _records(parse_json(read_text(file.path, limits.JSON_BYTES, stream.encoding)))
     yield from record_items(file, ((f"row {number}", record) for number, record in enumerate(records, 1)), beside)
 
 

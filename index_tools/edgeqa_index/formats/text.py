@@ -16,7 +16,7 @@ def items(file: File) -> Iterator[Item]:
 
 
 def _pieces(file: File) -> Iterator[Section]:
-    with open_text(file.path, file.tally) as stream:
+    with open_text(file.path, file.tally, by_line=False) as stream:
         held = stream.read(_CHARACTERS_AT_ONCE)
         while piece := stream.read(_CHARACTERS_AT_ONCE):
             gap = held.rfind("\n\n", len(held) // 2)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from edgeqa.errors import InputError
-from edgeqa_index.files import lines, open_text
+from edgeqa_index.files import open_text
 from edgeqa_index.formats.base import File, Item, record_item
 
 _OPENING = re.compile(r'<doc id="([^"]*)".*? title="(.*)">\s*$')
@@ -15,7 +15,7 @@ def items(file: File) -> Iterator[Item]:
     opening, where = None, ""
     paragraphs: list[str] = []
     with open_text(file.path, file.tally) as stream:
-        for number, line in enumerate(lines(stream), 1):
+        for number, line in enumerate(stream, 1):
             if line.startswith("<doc "):
                 opening, where, paragraphs = _OPENING.match(line), f"line {number}", []
                 if opening is None:

@@ -52,15 +52,21 @@ def passage_at(block: bytes, position: int) -> tuple[Place, int, str]:
     placed = position
     while records[placed].find(0xFE) < 0:
         placed -= 1
-    id, title, location, file, date, start, records[placed] = records[placed].split(b"\xfe")
-    place = Place._make((id.decode(), title.decode(), location.decode(), file.decode(), date.decode(), int(start)))
+    place, records[placed] = _placed(records[placed])
     return place, place.offset + len(b"".join(records[placed:position]).decode()), records[position].decode()
 
 
 def passages_in(block: bytes) -> Iterator[tuple[Place, str]]:
-    for position in range(block.count(b"\xff") + 1):
-        place, offset, text = passage_at(block, position)
-        yield place._replace(offset=offset), text
+    for record in block.split(b"\xff"):
+        if 0xFE in record:  # as the first always is
+            place, record = _placed(record)
+        yield place, (text := record.decode())
+        place = Place(*place[:-1], place.offset + len(text))
+
+
+def _placed(record: bytes) -> tuple[Place, bytes]:
+    id, title, location, file, date, start, text = record.split(b"\xfe")
+    return Place._make((id.decode(), title.decode(), location.decode(), file.decode(), date.decode(), int(start))), text
 
 
 def without_overlaps(passages: Iterable[tuple[Place, str]]) -> Iterator[tuple[Place, str]]:

@@ -23,12 +23,12 @@ class Graph:
     def __init__(self, path: Path, cuda: bool, workers: Workers, batched: bool | None = None) -> None:
         self._session = open_session(path, cuda)
         self._workers = workers
-        self._batched = cuda if batched is None else batched
+        self.batched = cuda if batched is None else batched
         self._outputs = [output.name for output in self._session.get_outputs()]
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def run(self, windows: list[Window]) -> list[Logits]:
-        if self._batched:
+        if self.batched:
             batches = [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
             return [logits for batch in batches for logits in self._run_batch(batch)]
         return self._workers.map(lambda window: self._run_batch([window])[0], windows)

@@ -1,17 +1,18 @@
 """A model folder, ready to rank and read: a question and passages in, scored character spans out."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from edgeqa.errors import InputError, ModelError
 from edgeqa.headings import heading
-from edgeqa.model.graph import Graph
+from edgeqa.model.graph import Graph, Logits
 from edgeqa.model.manifest import ModelManifest
 from edgeqa.model.onnx_runtime import wants_cuda
 from edgeqa.model.spans import Span, window_spans
-from edgeqa.model.workers import Workers
+from edgeqa.model.windows import Window
+from edgeqa.model.workers import Result, Workers
 from edgeqa.results import Passage
 
 
@@ -20,22 +21,33 @@ class Reading(NamedTuple):
     relevance: float  # of the window that the span lies in
 
 
+class Runnable(Protocol):
+    batched: bool  # whether it wants all the windows of a question at once
+
+    def run(self, windows: list[Window]) -> list[Logits]: ...
+
+
 class Model:
     def __init__(self, folder: Path, device: str, workers: Workers) -> None:
         self.manifest = ModelManifest.load(folder)
         self.manifest.check_files(folder)
         self._featuriser = self.manifest.open_featuriser(folder)
+        self._workers = workers
+        self.device = "cuda" if wants_cuda(device) else "cpu"
         try:
-            self._open(folder, wants_cuda(device), workers)
+            networks = self._open(folder)
         except ModelError:
-            if device != "auto" or not wants_cuda(device):
+            if device != "auto" or self.device == "cpu":
                 raise
-            self._open(folder, False, workers)
+            self.device = "cpu"
+            networks = self._open(folder)
+        self._reader, *self._rankers = networks
 
-    def _open(self, folder: Path, cuda: bool, workers: Workers) -> None:
-        self.device = "cuda" if cuda else "cpu"
-        self._reader, *self._rankers = [
-            Graph(folder / (network.cuda_graph if cuda else network.cpu_graph), cuda, workers)
+    def _open(self, folder: Path) -> Sequence[Runnable]:
+        """The reader, and the ranker if there is one."""
+        cuda = self.device == "cuda"
+        return [
+            Graph(folder / (network.cuda_graph if cuda else network.cpu_graph), cuda, self._workers)
             for network in (self.manifest.reader, self.manifest.ranker)
             if network
         ]
@@ -55,21 +67,36 @@ class Model:
         """A relevance logit for each passage; zeros if the model has no ranker."""
         if not self._rankers:
             return [0.0] * len(passages)
-        windows = [self._featuriser.opening(question, self._heading(p), p.passage) for p in passages]
-        return [logits.relevance for logits in self._rankers[0].run(windows)]
+
+        def rank(passages: Sequence[Passage]) -> list[float]:
+            windows = [self._featuriser.opening(question, self._heading(p), p.passage) for p in passages]
+            return [logits.relevance for logits in self._rankers[0].run(windows)]
+
+        return self._spread(rank, passages)
 
     def read(self, question: Any, passages: Sequence[Passage], count: int) -> list[list[Reading]]:
         """For each passage, the best `count` spans of each of its windows, best first."""
-        windows = [
-            (owner, window)
-            for owner, passage in enumerate(passages)
-            for window in self._featuriser.windows(question, self._heading(passage), passage.passage)
-        ]
-        readings: list[list[Reading]] = [[] for _ in passages]
-        for (owner, window), logits in zip(windows, self._reader.run([w for _, w in windows]), strict=True):
-            spans = window_spans(logits.span, window, passages[owner].passage, count, self._featuriser.LONGEST_ANSWER)
-            readings[owner] += [Reading(span, logits.relevance) for span in spans]
-        return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
+        longest = self._featuriser.LONGEST_ANSWER
+
+        def read(passages: Sequence[Passage]) -> list[list[Reading]]:
+            windows = [
+                (owner, window)
+                for owner, passage in enumerate(passages)
+                for window in self._featuriser.windows(question, self._heading(passage), passage.passage)
+            ]
+            readings: list[list[Reading]] = [[] for _ in passages]
+            for (owner, window), logits in zip(windows, self._reader.run([w for _, w in windows]), strict=True):
+                spans = window_spans(logits.span, window, passages[owner].passage, count, longest)
+                readings[owner] += [Reading(span, logits.relevance) for span in spans]
+            return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
+
+        return self._spread(read, passages)
+
+    def _spread(self, work: Callable[[Sequence[Passage]], list[Result]], passages: Sequence[Passage]) -> list[Result]:
+        """Passage by passage, one thread tokenises or decodes while the others are in a graph."""
+        if len(passages) == 1 or self._reader.batched:
+            return work(passages)
+        return self._workers.map(lambda passage: work([passage])[0], passages)
 
     def _heading(self, passage: Passage) -> str:
         return heading(passage) if self.manifest.reads_headings else ""

@@ -1,0 +1,134 @@
+"""`edgeqa bench interfaces`: each feature through Python, the command line and HTTP, on a small and a large input."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+
+import edgeqa
+import edgeqa_index
+from edgeqa_benchmarks.format_bench import samples
+from edgeqa_benchmarks.generated import write_formats, write_markdown
+from edgeqa_benchmarks.measuring import megabytes_on_disk, timed
+from edgeqa_benchmarks.question_sets import FIVE_SETS
+from edgeqa_benchmarks.serving import get, served
+from edgeqa_benchmarks.tables import Rows
+from edgeqa_benchmarks.workspace import EDGEQA, Workspace
+from edgeqa_export.datasets import load_examples
+from edgeqa_export.exporting import export
+
+Times = dict[str, dict[str, float]]  # milliseconds by feature and by interface
+
+PYTHON, COMMAND, HTTP = "Python", "command", "HTTP"
+_QUESTIONS = 60
+_REPEATS = 3  # of a whole command that changes nothing
+_TOP = 5
+
+
+def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict[str, Rows]:
+    """The inputs are folders of Markdown and NQ-open's questions, on neither of which anything is tuned."""
+    asked = load_examples(workspace.data / "qa" / FIVE_SETS["NQ-open"], _QUESTIONS)
+    questions = [example.question for example in asked]
+    rows: Rows = {}
+    inputs: Rows = {}
+    sizes = {"small": (max(2, files // 500), "shipped", 0), "large": (files, large_model, -1)}
+    for size, (count, model, pick) in sizes.items():
+        with tempfile.TemporaryDirectory(dir=workspace.folder) as name:
+            scratch = Path(name)
+            write_markdown(workspace.corpus(), notes := scratch / "notes", count)
+            write_formats(workspace.corpus(), made := scratch / "formats", max(2, count // 5))
+            formats = {suffix: paths[pick] for suffix, paths in samples(workspace.data, made).items()}
+            text = (made / "a.txt").read_text(encoding="utf-8")
+            times = _maintaining(notes, scratch) | _asking(scratch / f"{PYTHON}.eqa", questions, text)
+            times |= _indexing_each(formats, scratch) | _exporting(model, scratch)
+            for label, path in ({"the folder": notes} | formats).items():
+                inputs.setdefault(label, {})[size] = megabytes_on_disk(path)
+        for feature, by_interface in times.items():
+            rows.setdefault(feature, {}).update({f"{size}: {way}": spent for way, spent in by_interface.items()})
+    bare = {
+        "python, doing nothing": [sys.executable, "-c", "pass"],
+        "import edgeqa": [sys.executable, "-c", "import edgeqa"],
+        "edgeqa --help": [*EDGEQA, "--help"],
+    }
+    starts = {label: {"ms": _repeated(partial(_process, *command))} for label, command in bare.items()}
+    return {"Milliseconds": rows, "Input MB": inputs, "Start-up": starts}
+
+
+def _process(*command: str | Path, input: str = "") -> None:
+    subprocess.run(command, input=input.encode(), capture_output=True, check=True)
+
+
+def _command(*arguments: str | Path, input: str = "") -> None:
+    _process(*EDGEQA, *arguments, input=input)
+
+
+def _repeated(work: Callable[[], object]) -> float:
+    return median(timed(work)[1] for _ in range(_REPEATS))
+
+
+def _both(in_python: Callable[[], object], *arguments: str | Path) -> dict[str, float]:
+    return {PYTHON: timed(in_python)[1], COMMAND: timed(_command, *arguments)[1]}
+
+
+def _maintaining(notes: Path, scratch: Path) -> Times:
+    """Each interface has an index of its own."""
+    ours, theirs = scratch / f"{PYTHON}.eqa", scratch / f"{COMMAND}.eqa"
+    building = partial(_both, partial(edgeqa_index.build, [notes], ours), "index", notes, "-o", theirs)
+    times = {"build": building()}
+    (notes / "0" / "0.md").write_text("# The mill\n\nThe mill opened in 1871.\n")
+    return times | {
+        "update one file": building(),
+        "remove one file": _both(
+            partial(edgeqa_index.remove, ours, ["notes/1/1.md"]), "remove", theirs, "notes/1/1.md"
+        ),
+        "compact": _both(partial(edgeqa_index.compact, ours), "compact", theirs),
+        "verify": _both(partial(edgeqa_index.verify, ours), "verify", theirs),
+        "bundle": _both(partial(edgeqa_index.bundle, ours, scratch / "a"), "bundle", theirs, "-o", scratch / "b"),
+    }
+
+
+def _asking(index: Path, questions: list[str], text: str) -> Times:
+    def each(work: Callable[[str], object]) -> float:
+        return median(timed(work, question)[1] for question in questions)
+
+    def afresh() -> None:
+        with edgeqa.open(index) as library:
+            library.ask(questions[0])
+
+    def serve_afresh() -> None:
+        with served(index) as (address, _), closing(HTTPConnection(address)) as connection:
+            get(connection, "ask", q=questions[0])
+
+    commanded = _repeated(partial(_command, "ask", index, questions[0]))
+    times = {"start, answer and stop": {PYTHON: _repeated(afresh), COMMAND: commanded, HTTP: _repeated(serve_afresh)}}
+    with edgeqa.open(index) as library, served(index) as (address, _), closing(HTTPConnection(address)) as connection:
+        times["search"] = {
+            PYTHON: each(lambda question: library.search(question, _TOP)),
+            COMMAND: _repeated(partial(_command, "search", index, questions[0])),
+            HTTP: each(lambda question: get(connection, "search", q=question, top=_TOP)),
+        }
+        times["ask"] = {PYTHON: each(library.ask), HTTP: each(lambda question: get(connection, "ask", q=question))}
+        piped = timed(partial(_command, "ask", index, input="\n".join(questions)))[1]
+        times[f"ask {len(questions)} questions"] = {PYTHON: timed(library.ask_many, questions)[1], COMMAND: piped}
+        times["read the .txt, with no index"] = {PYTHON: _repeated(partial(library.reader.read, questions[0], text))}
+    return times
+
+
+def _indexing_each(formats: dict[str, Path], scratch: Path) -> Times:
+    return {
+        f"index the {suffix}": _both(
+            partial(edgeqa_index.build, [path], scratch / f"a{suffix}.eqa"), "index", path, "-o", scratch / f"b{suffix}"
+        )
+        for suffix, path in formats.items()
+    }
+
+
+def _exporting(model: str, scratch: Path) -> Times:
+    return {
+        "export to int8": _both(partial(export, model, scratch / "model"), "export", model, "-o", scratch / "model")
+    }
