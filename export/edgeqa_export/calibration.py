@@ -11,13 +11,14 @@ from edgeqa.blend import Candidate, Merged, merge
 from edgeqa.errors import InputError
 from edgeqa.library import Library
 from edgeqa.model.manifest import Calibration, ModelManifest
-from edgeqa.presets import PRESETS
+from edgeqa.presets import EVERYTHING, PRESETS
 from edgeqa.reader import Reader
 from edgeqa.results import Hit
-from edgeqa_export.answers import answer_spans, exact_match
+from edgeqa_export.answers import exact_match, f1
 from edgeqa_export.datasets import Example
 
-_KEPT = 0.9  # the share of right answers that the threshold lets through
+_KEPT = 0.88  # the share of right answers that the threshold lets through
+_CLOSE_ENOUGH = 0.66  # F1
 _RIDGE = 1e-3
 _FEWEST = 30  # questions
 
@@ -36,10 +37,11 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
                 Hit(passage=c.text, title=c.title, document_id=str(i), score=1) for i, c in enumerate(example.contexts)
             ]
             return [reader.gather(example.question, passages, depth)]
-        hits = library.search(example.question, 4 * depth.ranked)
-        others = [hit for hit in hits if hit.title != example.article and not answer_spans(hit.passage, example)]
-        asked = [hits, others] if example.article else [hits]
-        return [reader.gather(example.question, passages[: depth.ranked], depth) for passages in asked]
+        hits, deep = library.retrieve(example.question, replace(depth, ranked=4 * depth.ranked))
+        if deep is not EVERYTHING:
+            deep = depth
+        asked = [hits, [hit for hit in hits if hit.title != example.article]] if example.article else [hits]
+        return [reader.gather(example.question, passages[: deep.ranked], deep) for passages in asked]
 
     found = zip(examples, reader.workers.map(gathered, examples), strict=True)
     cases = [(example, candidates) for example, both in found for candidates in both if candidates]
@@ -51,12 +53,21 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
         [(candidates, marks) for (_, candidates), marks in zip(cases, right, strict=True) if marks.any()]
     )
     best = [next(merge(candidates, blend)) for _, candidates in cases]
-    correct = np.array([exact_match(one.best.text, example) for one, (example, _) in zip(best, cases, strict=True)])
+    correct = np.array([_counts(one.best.text, example) for one, (example, _) in zip(best, cases, strict=True)])
     calibration = Calibration(blend, _fit_confidence(best, correct), 0, len(examples))
     confidences = np.array([one.confidence(calibration) for one in best])
-    calibration = replace(calibration, threshold=round(float(np.quantile(confidences[correct], 1 - _KEPT)), 3))
+    # A question that was written for a paragraph is known to be answerable. Others are often right by luck.
+    sure = correct & [bool(example.article) for example, _ in cases]
+    threshold = np.quantile(confidences[sure if sure.sum() >= _FEWEST else correct], 1 - _KEPT)
+    calibration = replace(calibration, threshold=round(float(threshold), 3))
     replace(ModelManifest.load(folder), calibration=calibration).save(folder)
     return calibration
+
+
+def _counts(answer: str, example: Example) -> bool:
+    """Where one person has marked a span in a paragraph, another would often take a word more or less."""
+    marked_once = bool(example.article) and len(example.answers) == 1
+    return exact_match(answer, example) or (marked_once and f1(answer, example) >= _CLOSE_ENOUGH)
 
 
 def _fit_blend(cases: list[tuple[list[Candidate], np.ndarray]]) -> dict[str, float]:

@@ -80,7 +80,6 @@ def merge(candidates: list[Candidate], blend: dict[str, float]) -> Iterator[Merg
         if any(map(best.overlaps, given)):
             continue
         support = len({candidate.passage for _, candidate in group})
-        shared = {name: best.features[name] for name in ("span", "share", "relevance", "coverage", "echo", "words")}
-        features = shared | {"lead": math.log(mass / total), "support": math.log(support), "bias": 1.0}
+        features = best.features | {"lead": math.log(mass / total), "support": math.log(support), "bias": 1.0}
         given.append(best)
         yield Merged(best, features)

@@ -92,7 +92,7 @@ class Reader:
             return []
         keys = None if listed is None else _keys(frozenset(listed))
         search = [hit.score / hits[0].score - 1 for hit in hits]
-        ranker = model.rank(tokens, hits) if len(hits) > 1 else [0.0]
+        ranker = model.rank(tokens, hits)
         order = sorted(
             range(len(hits)), key=lambda i: (words.names_another(hits[i]), -ranker[i] - _SEARCH_WEIGHT * search[i])
         )
