@@ -10,6 +10,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from edgeqa_benchmarks.models.comparison import Result, pareto_front
 
 _MARKERS = {"pytorch": "X", "fp32": "s", "fp16": "D", "int8": "o", "int4": "^"}
+_LEAST_RANGE = 5  # points; a tighter axis would make noise look like a difference
 _STYLE = {"svg.fonttype": "none", "svg.hashsalt": "edgeqa", "text.parse_math": False, "font.size": 10}
 
 
@@ -32,6 +33,8 @@ def _figure(results: list[Result]) -> Figure:
         look = {"color": colours[result.model], "marker": _MARKERS[result.precision], "edgecolors": "white"}
         axes.scatter(result.cost["median ms"], result.score, s=70, zorder=3, **look)  # type: ignore[arg-type]
     axes.margins(0.12)
+    axes.set_ylim(bottom=min(axes.get_ylim()[0], front[-1].score - _LEAST_RANGE))
+    axes.set_ylim(top=front[-1].score + (front[-1].score - axes.get_ylim()[0]) / 10)
     labelled_at, height = float("-inf"), axes.get_ylim()[1] - axes.get_ylim()[0]
     for result in front:
         if result.score - labelled_at > height / 16:  # closer labels would overlap
