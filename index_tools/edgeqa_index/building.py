@@ -15,7 +15,7 @@ from edgeqa.cores import usable_cores
 from edgeqa.documents import Document
 from edgeqa.errors import InputError
 from edgeqa.index.analyser import Analyser
-from edgeqa.index.manifest import SCHEMES, Settings
+from edgeqa.index.manifest import Settings
 from edgeqa.index.segment import name_hash
 from edgeqa.results import clean_text
 from edgeqa_index.claims import Claims
@@ -28,6 +28,7 @@ from edgeqa_index.merging import merged
 from edgeqa_index.planning import RETRY, Plan, make_plan
 from edgeqa_index.pruning import LEVELS
 from edgeqa_index.report import BuildReport, FileProblem, Progress
+from edgeqa_index.schemes import SCHEMES
 from edgeqa_index.writer import Writer, resolved, writer_lock
 
 PathName = str | os.PathLike[str]

@@ -13,10 +13,10 @@ import edgeqa
 import edgeqa_index
 from edgeqa.cli import options
 from edgeqa.cli.terminal import harmless, show_answers, show_json, styled
-from edgeqa.index.manifest import SCHEMES
 from edgeqa_index.demo import DEMO_FOLDER, DEMO_QUESTIONS
 from edgeqa_index.pruning import LEVELS
 from edgeqa_index.report import UNSUPPORTED, BuildReport, Progress
+from edgeqa_index.schemes import SCHEMES
 
 _NAMED_ONE_BY_ONE = 10  # files of a kind that we do not read; more are counted by suffix
 

@@ -1,6 +1,5 @@
 """A question and passages into answers: rank, read, merge."""
 
-import math
 import os
 import sys
 from collections.abc import Collection, Sequence
@@ -108,7 +107,6 @@ class Reader:
                     text = hit.passage[start:end]
                     if keys is None or answer_key(text) in keys:
                         own = {"span": logit, "share": share, "relevance": relevance, "echo": words.echo(text)}
-                        own["words"] = math.log(len(text.split()))
                         found.append(Candidate(hit, start, end, shared | own, words.names_another(hit, start)))
             if self.calibrated and found and first + preset.at_once < len(order):
                 best = next(merge(found, self.calibration.blend))

@@ -8,7 +8,6 @@ from edgeqa.index.analyser import ANALYSER_VERSION
 from edgeqa.index.frames import pack_json, unpack_json
 
 FORMAT_VERSION = 1
-SCHEMES = ("passages", "paper")
 MANIFEST_KEY = b"edgeqa/manifest"
 PENDING_KEY = b"edgeqa/pending"  # names an unfinished update's segments, for the next writer to reuse
 
