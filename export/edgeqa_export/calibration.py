@@ -19,6 +19,8 @@ from edgeqa_export.datasets import Example
 
 _KEPT = 0.88  # the share of right answers that the threshold lets through
 _CLOSE_ENOUGH = 0.66  # F1
+# Every other feature may only speak for an answer. A wrong sign can fit one data set, and misleads on the next.
+_SIGNS = {"echo": (None, 0), "bias": (None, None)}
 _RIDGE = 1e-3
 _FEWEST = 30  # questions
 
@@ -101,5 +103,6 @@ def _fit(rows: list[dict[str, float]], loss: Callable[[np.ndarray], tuple[float,
         value, slopes = loss(features @ weights)
         return value + _RIDGE * weights @ weights / 2, slopes @ features + _RIDGE * weights
 
-    fitted = optimize.minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B").x
+    bounds = [_SIGNS.get(name, (0, None)) for name in names]
+    fitted = optimize.minimize(objective, np.zeros(len(names)), jac=True, method="L-BFGS-B", bounds=bounds).x
     return {name: round(float(weight), 4) for name, weight in zip(names, fitted, strict=True)}

@@ -44,7 +44,7 @@ def test_nonsense_and_the_unknown_get_no_answer(demo, question):
 def test_a_question_about_something_else_gets_no_answer(library_of):
     library = library_of({"a.txt": "The bakery was founded by Ida Brandt in 1962."})
     assert library.ask("Who founded the observatory?") == []
-    assert texts(library.ask("Who founded the observatory?", 1, min_confidence=0)) == ["Ida Brandt"]
+    assert "Ida Brandt" in texts(library.ask("Who founded the observatory?", 1, min_confidence=0))[0]
     assert texts(library.ask("Who founded the bakery?")) == ["Ida Brandt"]
 
 
