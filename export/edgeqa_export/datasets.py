@@ -50,7 +50,7 @@ def load_examples(
     CuratedTREC's files are known by name to hold regular expressions.
     """
     regex, suffix = regex or "curatedtrec" in path.name.lower(), plain_suffix(path)
-    with blaming(path), open_text(path, by_line=False) as file:
+    with blaming(path), open_text(path, by_line=suffix != ".json") as file:
         if suffix == ".json":
             examples = list(_squad(file))
         else:
@@ -123,9 +123,10 @@ def _rows(file: IO[str], suffix: str) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _example(where: str, record: dict[str, Any], regex: bool, unanswered: bool) -> Example:
     record = {name.lower(): value for name, value in record.items()}
-    for needed in (["question"], ["answer", "answers"])[: 2 - unanswered]:
-        if not record.keys() & needed:
-            raise InputError(f"{where} has no {needed[0]}; it has {', '.join(record) or 'nothing'}")
+    answered = "answer" in record or "answers" in record
+    for field_name, present in (("question", "question" in record), ("answer", answered or unanswered)):
+        if not present:
+            raise InputError(f"{where} has no {field_name}; it has {', '.join(record) or 'nothing'}")
     try:
         given = record.get("answers", record.get("answer"))
         given = given["text"] if isinstance(given, dict) else given  # as Hugging Face's data sets have it

@@ -33,14 +33,15 @@ def names_of(variants: list[Variant]) -> dict[Variant, str]:
     """Each with the settings that set it apart from the others that run on its device."""
 
     def name(variant: Variant) -> str:
-        settings = {
-            "device": variant.device * (variant.device != "cpu"),
-            "threads": f"{variant.threads} thread{'s' * (variant.threads > 1)}",
-            "preset": variant.preset,
-        }
         beside = [other for other in variants if other.device == variant.device]
-        shown = [text for key, text in settings.items() if key == "device" or len({vars(v)[key] for v in beside}) > 1]
-        return ", ".join([f"{variant.form.model} {variant.form.label}", *filter(None, shown)])
+        parts = [f"{variant.form.model} {variant.form.label}"]
+        if variant.device != "cpu":
+            parts.append(variant.device)
+        if any(other.threads != variant.threads for other in beside):
+            parts.append(f"{variant.threads} thread{'s' * (variant.threads > 1)}")
+        if any(other.preset != variant.preset for other in beside):
+            parts.append(variant.preset)
+        return ", ".join(parts)
 
     return {variant: name(variant) for variant in variants}
 
