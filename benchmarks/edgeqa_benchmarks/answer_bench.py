@@ -10,8 +10,9 @@ from tqdm import tqdm
 
 import edgeqa
 from edgeqa.presets import PRESETS
+from edgeqa_benchmarks.attempts import timed
 from edgeqa_benchmarks.haystack_peer import open_haystack
-from edgeqa_benchmarks.measuring import mean_with_interval, run, timed
+from edgeqa_benchmarks.measuring import mean_with_interval, run
 from edgeqa_benchmarks.question_sets import five_sets
 from edgeqa_benchmarks.scoring import best_text, calibration_error
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace

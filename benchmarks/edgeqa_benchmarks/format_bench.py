@@ -18,8 +18,8 @@ from libzim.reader import Archive
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from edgeqa_benchmarks.attempts import timed
 from edgeqa_benchmarks.generated import write_formats
-from edgeqa_benchmarks.measuring import timed
 from edgeqa_benchmarks.workspace import Workspace
 from edgeqa_index import formats
 from edgeqa_index.files import open_bytes

@@ -45,17 +45,11 @@ def write_one_text(corpus: Path, path: Path) -> None:
         file.writelines(article["text"] + "\n\n" for article in articles(corpus))
 
 
-def write_many_files(corpus: Path, folder: Path, count: int) -> None:
+def write_many_files(corpus: Path, folder: Path, count: int, suffix: str, form: str) -> None:
+    """One article to a file. `form` is a format string over its title and text."""
     for number, article in enumerate(islice(articles(corpus), count)):
-        (folder / str(number % 100)).mkdir(parents=True, exist_ok=True)
-        (folder / str(number % 100) / f"{number}.txt").write_text(article["text"][:3000], encoding="utf-8")
-
-
-def write_markdown(corpus: Path, folder: Path, count: int) -> None:
-    """Whole articles, one to a file."""
-    for number, article in enumerate(islice(articles(corpus), count)):
-        (path := folder / str(number % 100) / f"{number}.md").parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"# {article['title']}\n\n{article['text']}\n", encoding="utf-8")
+        (path := folder / str(number % 100) / f"{number}{suffix}").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(form.format_map(article), encoding="utf-8")
 
 
 def write_crates(path: Path, count: int) -> None:

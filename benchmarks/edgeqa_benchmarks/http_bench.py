@@ -14,7 +14,8 @@ from typing import Any
 import psutil
 
 import edgeqa
-from edgeqa_benchmarks.measuring import private_bytes, run, timed
+from edgeqa_benchmarks.attempts import timed
+from edgeqa_benchmarks.measuring import private_bytes, run
 from edgeqa_benchmarks.question_sets import timing_questions
 from edgeqa_benchmarks.serving import get, served
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace

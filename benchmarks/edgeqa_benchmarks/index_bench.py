@@ -9,7 +9,8 @@ import numpy as np
 
 import edgeqa
 import edgeqa_index
-from edgeqa_benchmarks.measuring import megabytes_on_disk, timed
+from edgeqa_benchmarks.attempts import timed
+from edgeqa_benchmarks.measuring import megabytes_on_disk
 from edgeqa_benchmarks.question_sets import five_sets
 from edgeqa_benchmarks.scoring import recall
 from edgeqa_benchmarks.search_peers import Search, open_bm25s, open_tantivy

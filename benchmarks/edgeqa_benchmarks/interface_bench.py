@@ -12,9 +12,10 @@ from statistics import median
 
 import edgeqa
 import edgeqa_index
+from edgeqa_benchmarks.attempts import timed
 from edgeqa_benchmarks.format_bench import samples
-from edgeqa_benchmarks.generated import write_formats, write_markdown
-from edgeqa_benchmarks.measuring import megabytes_on_disk, timed
+from edgeqa_benchmarks.generated import write_formats, write_many_files
+from edgeqa_benchmarks.measuring import megabytes_on_disk
 from edgeqa_benchmarks.question_sets import FIVE_SETS
 from edgeqa_benchmarks.serving import get, served
 from edgeqa_benchmarks.tables import Rows
@@ -32,7 +33,7 @@ _TOP = 5
 
 def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict[str, Rows]:
     """The inputs are folders of Markdown and NQ-open's questions, on neither of which anything is tuned."""
-    asked = load_examples(workspace.data / "qa" / FIVE_SETS["NQ-open"], _QUESTIONS)
+    asked = load_examples(workspace.data / "qa" / FIVE_SETS["NQ-open"], 2 * _QUESTIONS)
     questions = [example.question for example in asked]
     rows: Rows = {}
     inputs: Rows = {}
@@ -40,7 +41,7 @@ def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict
     for size, (count, model, pick) in sizes.items():
         with tempfile.TemporaryDirectory(dir=workspace.folder) as name:
             scratch = Path(name)
-            write_markdown(workspace.corpus(), notes := scratch / "notes", count)
+            write_many_files(workspace.corpus(), notes := scratch / "notes", count, ".md", "# {title}\n\n{text}\n")
             write_formats(workspace.corpus(), made := scratch / "formats", max(2, count // 5))
             formats = {suffix: paths[pick] for suffix, paths in samples(workspace.data, made).items()}
             text = (made / "a.txt").read_text(encoding="utf-8")
@@ -93,29 +94,38 @@ def _maintaining(notes: Path, scratch: Path) -> Times:
 
 
 def _asking(index: Path, questions: list[str], text: str) -> Times:
-    def each(work: Callable[[str], object]) -> float:
-        return median(timed(work, question)[1] for question in questions)
+    """No open library is given a question twice, so that its caches hold only what a user's would."""
+    searched, asked = questions[::2], questions[1::2] or questions
 
-    def afresh() -> None:
+    def each(work: Callable[[str], object], given: list[str]) -> float:
+        return median(timed(work, question)[1] for question in given)
+
+    def in_python(given: list[str]) -> None:
         with edgeqa.open(index) as library:
-            library.ask(questions[0])
+            library.ask_many(given) if len(given) > 1 else library.ask(given[0])
 
-    def serve_afresh() -> None:
+    def over_http(given: list[str]) -> None:
         with served(index) as (address, _), closing(HTTPConnection(address)) as connection:
-            get(connection, "ask", q=questions[0])
+            for question in given:
+                get(connection, "ask", q=question)
 
-    commanded = _repeated(partial(_command, "ask", index, questions[0]))
-    times = {"start, answer and stop": {PYTHON: _repeated(afresh), COMMAND: commanded, HTTP: _repeated(serve_afresh)}}
+    times = {
+        label: {
+            PYTHON: _repeated(partial(in_python, given)),
+            COMMAND: _repeated(partial(_command, "ask", index, input="\n".join(given))),
+            HTTP: _repeated(partial(over_http, given)),
+        }
+        for label, given in {"start, ask once and stop": asked[:1], f"the same, {len(asked)} questions": asked}.items()
+    }
     with edgeqa.open(index) as library, served(index) as (address, _), closing(HTTPConnection(address)) as connection:
         times["search"] = {
-            PYTHON: each(lambda question: library.search(question, _TOP)),
-            COMMAND: _repeated(partial(_command, "search", index, questions[0])),
-            HTTP: each(lambda question: get(connection, "search", q=question, top=_TOP)),
+            PYTHON: each(lambda question: library.search(question, _TOP), searched),
+            COMMAND: _repeated(partial(_command, "search", index, searched[0])),
+            HTTP: each(lambda question: get(connection, "search", q=question, top=_TOP), searched),
         }
-        times["ask"] = {PYTHON: each(library.ask), HTTP: each(lambda question: get(connection, "ask", q=question))}
-        piped = timed(partial(_command, "ask", index, input="\n".join(questions)))[1]
-        times[f"ask {len(questions)} questions"] = {PYTHON: timed(library.ask_many, questions)[1], COMMAND: piped}
-        times["read the .txt, with no index"] = {PYTHON: _repeated(partial(library.reader.read, questions[0], text))}
+        times["ask"] = {PYTHON: each(library.ask, asked), HTTP: each(lambda q: get(connection, "ask", q=q), asked)}
+        read = partial(library.reader.read, text=text)
+        times["read the .txt, with no index"] = {PYTHON: each(read, searched[:_REPEATS])}
     return times
 
 

@@ -1,15 +1,15 @@
-"""Clocks, memory and intervals."""
+"""Whole processes, sizes, intervals and the machine."""
 
 import os
 import platform
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import psutil
@@ -17,7 +17,6 @@ import psutil
 from edgeqa.cores import usable_cores
 from edgeqa.errors import EdgeQAError
 
-Result = TypeVar("Result")
 _RESAMPLES = 2000
 
 
@@ -27,12 +26,6 @@ class Run:
     megabytes: float  # the peak over all its processes, without mapped file pages
     resident_megabytes: float  # the same, with them
     output: str
-
-
-def timed(work: Callable[..., Result], *arguments: object) -> tuple[Result, float]:
-    """The result, and the milliseconds that it took."""
-    started = time.perf_counter()
-    return work(*arguments), 1000 * (time.perf_counter() - started)
 
 
 def private_bytes(usage: Any) -> int:

@@ -9,8 +9,9 @@ from typing import Any
 import edgeqa
 from edgeqa.model.manifest import SHIPPED_MODEL, ModelManifest
 from edgeqa.paragraphs import ARTICLES_READ
+from edgeqa_benchmarks.attempts import timed
 from edgeqa_benchmarks.generated import articles
-from edgeqa_benchmarks.measuring import megabytes_on_disk, timed
+from edgeqa_benchmarks.measuring import megabytes_on_disk
 from edgeqa_benchmarks.paper_models import REGIMES, PaperModels
 from edgeqa_benchmarks.question_sets import FIVE_SETS, TRAINING_SETS, five_sets
 from edgeqa_benchmarks.scoring import best_text, recall, score_reading, searched_texts

@@ -8,7 +8,8 @@ from typing import Any
 
 import edgeqa
 from edgeqa_benchmarks import generated
-from edgeqa_benchmarks.measuring import megabytes_on_disk, run, timed
+from edgeqa_benchmarks.attempts import timed
+from edgeqa_benchmarks.measuring import megabytes_on_disk, run
 from edgeqa_benchmarks.question_sets import timing_questions
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace
 
@@ -21,7 +22,7 @@ def bench_scale(workspace: Workspace, times: int, files: int, crates: int) -> di
         generated.write_multiple(corpus, scratch / "multiple", times)
         generated.write_one_text(corpus, scratch / "one.txt")
         generated.write_crates(scratch / "crates.jsonl", crates)
-        generated.write_many_files(corpus, scratch / "files", files)
+        generated.write_many_files(corpus, scratch / "files", files, ".txt", "{text:.3000}")
         sources = {
             "the corpus": corpus,
             f"{times} times the corpus": scratch / "multiple",

@@ -1,6 +1,6 @@
 """Exact match, F1, recall and calibration of a reader or a library on a file of questions."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from edgeqa.errors import InputError
 from edgeqa.library import Library
 from edgeqa.reader import Reader
 from edgeqa.results import Answer
+from edgeqa_benchmarks.attempts import or_nothing
 from edgeqa_export.answers import answer_spans, exact_match, f1
 from edgeqa_export.datasets import Example
 
@@ -24,7 +25,7 @@ def score_reading(reader: Reader, examples: list[Example]) -> dict[str, float]:
     def read(example: Example) -> list[Answer]:
         return reader.read(example.question, example.contexts[0].text, min_confidence=threshold)
 
-    return _answer_scores(examples, reader.workers.map(_or_nothing(read), examples))
+    return _answer_scores(examples, reader.workers.map(or_nothing(read), examples))
 
 
 def score_asking(library: Library, examples: list[Example], preset: str) -> dict[str, float]:
@@ -33,7 +34,7 @@ def score_asking(library: Library, examples: list[Example], preset: str) -> dict
     def ask(example: Example) -> list[Answer]:
         return library.ask(example.question, 1, preset=preset, min_confidence=0)
 
-    answers = library.reader.workers.map(_or_nothing(ask), examples)
+    answers = library.reader.workers.map(or_nothing(ask), examples)
     right = np.array([exact_match(best_text(found), e) for found, e in zip(answers, examples, strict=True)])
     confidences = np.array([found[0].confidence if found else 0 for found in answers])
     confident = confidences >= library.reader.calibration.threshold
@@ -85,15 +86,3 @@ def _answer_scores(examples: list[Example], answers: list[list[Answer]]) -> dict
         "exact_match": 100 * sum(exact_match(*pair) for pair in pairs) / len(pairs),
         "f1": 100 * sum(f1(*pair) for pair in pairs) / len(pairs),
     }
-
-
-def _or_nothing(answer: Callable[[Example], list[Answer]]) -> Callable[[Example], list[Answer]]:
-    """A question that the model refuses counts as not answered."""
-
-    def attempt(example: Example) -> list[Answer]:
-        try:
-            return answer(example)
-        except InputError:
-            return []
-
-    return attempt

@@ -1,6 +1,6 @@
 """Writing an ONNX graph node by node, with its weights at a chosen precision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,13 @@ class Builder:
     """Each method adds nodes, and returns the name of their result.
 
     With `integer`, int8 weights are multiplied as they are. Otherwise the graph computes in floating point.
+    `spiky` names the dense layers whose inputs have outliers.
     """
 
-    def __init__(self, weights: dict[str, np.ndarray], file: WeightFile, precision: str, integer: bool) -> None:
-        self.weights, self.precision, self.integer = weights, precision, integer
+    def __init__(
+        self, weights: dict[str, np.ndarray], file: WeightFile, precision: str, integer: bool, spiky: Collection[str]
+    ) -> None:
+        self.weights, self.precision, self.integer, self._spiky = weights, precision, integer, spiky
         self._nodes: list[NodeProto] = []
         self._tensors: dict[str, TensorProto] = {}
         self._file = file
@@ -83,6 +86,11 @@ class Builder:
         if self.precision == "int4":
             sizes = {"N": original.shape[0], "K": original.shape[1], "bits": 4, "block_size": INT4_BLOCK}
             product = self.node("MatMulNBits", states, matrix, scale, accuracy_level=4, domain=FUSED, **sizes)
+        elif self.integer and name in self._spiky:
+            # onnxruntime rounds a whole input at one scale. With each token's peak taken out, each has its own.
+            peaks = self.node("Max", self.node("ReduceMax", states, axes=[-1]), self.constant("one", np.float32(1)))
+            level = self.node("Mul", states, self.node("Reciprocal", peaks))
+            product = self.node("Mul", self.node("DynamicQuantizeMatMul", level, matrix, scale, domain=FUSED), peaks)
         elif self.integer:
             return self.node("DynamicQuantizeMatMul", states, matrix, scale, "", bias, domain=FUSED)
         else:

@@ -11,7 +11,7 @@ from edgeqa.blend import Candidate, Merged, merge
 from edgeqa.errors import InputError
 from edgeqa.library import Library
 from edgeqa.model.manifest import Calibration, ModelManifest
-from edgeqa.presets import EVERYTHING, PRESETS
+from edgeqa.presets import PRESETS
 from edgeqa.reader import Reader
 from edgeqa.results import Hit
 from edgeqa_export.answers import exact_match, f1
@@ -39,9 +39,7 @@ def calibrate(folder: Path, examples: list[Example], reader: Reader, library: Li
                 Hit(passage=c.text, title=c.title, document_id=str(i), score=1) for i, c in enumerate(example.contexts)
             ]
             return [reader.gather(example.question, passages, depth)]
-        hits, deep = library.retrieve(example.question, replace(depth, ranked=4 * depth.ranked))
-        if deep is not EVERYTHING:
-            deep = depth
+        hits, deep = library.retrieve(example.question, depth, spare=3 * depth.ranked)
         asked = [hits, [hit for hit in hits if hit.title != example.article]] if example.article else [hits]
         return [reader.gather(example.question, passages[: deep.ranked], deep) for passages in asked]
 

@@ -75,13 +75,18 @@ def distant(index: Path, questions: Path, output: Path, limit: int | None, regex
     """
     from tqdm import tqdm
 
-    from edgeqa_export.datasets import load_examples, write_examples
+    from edgeqa_export.datasets import Example, load_examples, write_examples
     from edgeqa_export.distant import supervise
 
     _check_not_input(output, index, questions)
     examples = load_examples(questions, limit, regex)
-    with edgeqa.open(index) as library:
-        found = [supervise(library, example) for example in tqdm(examples, disable=None, unit=" questions")]
+    with edgeqa.open(index) as library, tqdm(total=len(examples), disable=None, unit=" questions") as bar:
+
+        def supervised(example: Example) -> Example | None:
+            bar.update()
+            return supervise(library, example)
+
+        found = library.reader.workers.map(supervised, examples)
     written = write_examples(filter(None, found), output)
     click.echo(f"Found passages for {written:,} of {len(examples):,} questions, and wrote them to {output}")
 

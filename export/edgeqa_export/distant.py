@@ -4,10 +4,12 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 
+from edgeqa.errors import InputError
 from edgeqa.headings import heading
 from edgeqa.index.analyser import fold
 from edgeqa.library import Library
 from edgeqa.presets import PRESETS
+from edgeqa.results import Hit
 from edgeqa.stop_words import stop_words
 from edgeqa_export.answers import answer_spans
 from edgeqa_export.datasets import Context, Example
@@ -28,7 +30,7 @@ def supervise(library: Library, example: Example) -> Example | None:
     asked = _grams(_WORD.findall(fold(example.question)))
     names = {fold(word) for word in _WORD.findall(example.question)[1:] if word[0].isupper()} - _STOP_WORDS
     positives, negatives = [], []
-    for hit in library.retrieve(example.question, PRESETS["balanced"])[0]:
+    for hit in _as_read(library, example.question):
         context = Context(heading(hit), hit.passage)
         spans = answer_spans(hit.passage, example)
         if not spans:
@@ -43,6 +45,15 @@ def supervise(library: Library, example: Example) -> Example | None:
     positives.sort(key=lambda positive: -positive[0])
     found = example.contexts[:1] if example.article else [context for _, context in positives[:_POSITIVES]]
     return replace(example, contexts=found + negatives[:_NEGATIVES]) if found else None
+
+
+def _as_read(library: Library, question: str) -> list[Hit]:
+    """In the order in which a reader meets them, so that the first negatives are the ones that could fool it."""
+    hits = library.retrieve(question, PRESETS["balanced"])[0]
+    try:
+        return [hit for hit, _ in library.reader.rank(question, hits)]
+    except InputError:  # the question is not for this ranker, but may be for the model that is to be trained
+        return hits
 
 
 def _around(context: Context, span: tuple[int, int]) -> set[tuple[str, ...]]:

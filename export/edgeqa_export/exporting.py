@@ -7,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-import torch
 
 from edgeqa.errors import InputError, ModelError
 from edgeqa.model.graph import Graph
 from edgeqa.model.manifest import CARD_FILE, MANIFEST_FILE, ModelManifest, Network, checksum
 from edgeqa.model.pieces import Pieces
-from edgeqa.model.workers import Workers
 from edgeqa_export import bilstm_graph
 from edgeqa_export.bilstm import BiLstm
 from edgeqa_export.builder import Builder
@@ -21,7 +19,7 @@ from edgeqa_export.card import model_card
 from edgeqa_export.checkpoint import Checkpoint
 from edgeqa_export.encoder_graph import encoder_graph
 from edgeqa_export.loading import load_checkpoint
-from edgeqa_export.samples import sample_windows
+from edgeqa_export.samples import Sampled, run_samples
 from edgeqa_export.weights import WeightFile
 
 # The root-mean-square error of the logits that each precision may have, as a share of their own size.
@@ -34,41 +32,52 @@ def export(
 ) -> dict[str, float]:
     """Returns each graph's error against PyTorch. `folder` must be new, empty or an earlier export."""
     _check_replaceable(folder)
-    checkpoints = {"reader": load_checkpoint(name, "reader")}
-    reader = checkpoints["reader"]
-    if not reader.network.shape.span_head:
-        raise ModelError(f"{name} has no span head, so it cannot mark answers: it is not an extractive QA model")
-    if isinstance(reader.network, BiLstm) and precision not in bilstm_graph.PRECISIONS:
-        raise ModelError(f"onnxruntime has no {precision} LSTM: choose from {', '.join(bilstm_graph.PRECISIONS)}")
-    if ranker:
-        checkpoints["ranker"] = load_checkpoint(ranker, "ranker")
-        checkpoints = _matched(checkpoints, name, ranker)
-    featuriser = checkpoints["reader"].featuriser
-    multilingual = isinstance(featuriser, Pieces) and reader.network.shape.vocabulary > _MULTILINGUAL_VOCABULARY
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
-        draft = Path(scratch, "model")
-        draft.mkdir()
-        networks = {role: _write(role, checkpoint, draft, precision) for role, checkpoint in checkpoints.items()}
-        errors: dict[str, float] = {}
-        for role, network in networks.items():
-            errors |= _errors(checkpoints[role], network, draft)
-        (draft / featuriser.FILE).write_bytes(featuriser.vocabulary().encode())
-        manifest = ModelManifest(
-            featuriser=featuriser.KIND,
-            layout=asdict(featuriser.layout),
-            languages=languages or ["multilingual" if multilingual else "english"],
-            reads_headings=any("recipe" in step for step in reader.lineage),
-            reader=networks["reader"],
-            ranker=networks.get("ranker"),
-            calibration=None,
-            checksums={path.name: checksum(path) for path in sorted(draft.iterdir())},
-        )
-        manifest.save(draft)
-        (draft / CARD_FILE).write_text(model_card(manifest, errors), encoding="utf-8")
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
-    return errors
+    return Exporter(name, ranker, languages).write(folder, precision)
+
+
+class Exporter:
+    """A reader, and perhaps a ranker, loaded once for any number of precisions."""
+
+    def __init__(self, name: str, ranker: str | None = None, languages: list[str] | None = None) -> None:
+        reader = load_checkpoint(name, "reader")
+        if not reader.network.shape.span_head:
+            raise ModelError(f"{name} has no span head, so it cannot mark answers: it is not an extractive QA model")
+        self._checkpoints = {"reader": reader}
+        if ranker:
+            self._checkpoints = _matched({"reader": reader, "ranker": load_checkpoint(ranker, "ranker")}, name, ranker)
+        self._sampled = {role: run_samples(checkpoint) for role, checkpoint in self._checkpoints.items()}
+        wide = isinstance(reader.featuriser, Pieces) and reader.network.shape.vocabulary > _MULTILINGUAL_VOCABULARY
+        self._languages = languages or ["multilingual" if wide else "english"]
+
+    def write(self, folder: Path, precision: str) -> dict[str, float]:
+        """Replaces `folder`, once the new model has been checked."""
+        reader = self._checkpoints["reader"]
+        if isinstance(reader.network, BiLstm) and precision not in bilstm_graph.PRECISIONS:
+            raise ModelError(f"onnxruntime has no {precision} LSTM: choose from {', '.join(bilstm_graph.PRECISIONS)}")
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+            (draft := Path(scratch, "model")).mkdir()
+            networks: dict[str, Network] = {}
+            errors: dict[str, float] = {}
+            for role, checkpoint in self._checkpoints.items():
+                networks[role] = _write(role, checkpoint, self._sampled[role].spiky, draft, precision)
+                errors |= _errors(self._sampled[role], networks[role], draft)
+            (draft / reader.featuriser.FILE).write_bytes(reader.featuriser.vocabulary().encode())
+            manifest = ModelManifest(
+                featuriser=reader.featuriser.KIND,
+                layout=asdict(reader.featuriser.layout),
+                languages=self._languages,
+                reads_headings=any("recipe" in step for step in reader.lineage),
+                reader=networks["reader"],
+                ranker=networks.get("ranker"),
+                calibration=None,
+                checksums={path.name: checksum(path) for path in sorted(draft.iterdir())},
+            )
+            manifest.save(draft)
+            (draft / CARD_FILE).write_text(model_card(manifest, errors), encoding="utf-8")
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        return errors
 
 
 def _matched(checkpoints: dict[str, Checkpoint], reader: str, ranker: str) -> dict[str, Checkpoint]:
@@ -99,13 +108,13 @@ def _check_replaceable(folder: Path) -> None:
         raise InputError(f"{folder} holds something other than an exported model: choose another -o")
 
 
-def _write(role: str, checkpoint: Checkpoint, folder: Path, precision: str) -> Network:
+def _write(role: str, checkpoint: Checkpoint, spiky: set[str], folder: Path, precision: str) -> Network:
     network = checkpoint.network
     weights = {name: value.numpy() for name, value in network.state_dict().items()}
     file = WeightFile(folder / f"{role}.weights")
     graphs = {f"{role}.onnx": precision == "int8"} | ({f"{role}-float.onnx": False} if precision == "int8" else {})
     for name, integer in graphs.items():
-        builder = Builder(weights, file, precision, integer)
+        builder = Builder(weights, file, precision, integer, spiky)
         if isinstance(network, BiLstm):
             onnx.save(bilstm_graph.bilstm_graph(network.shape, builder), folder / name)
         else:
@@ -114,15 +123,12 @@ def _write(role: str, checkpoint: Checkpoint, folder: Path, precision: str) -> N
     return Network(names[0], names[-1], f"{role}.weights", precision, asdict(network.shape), checkpoint.lineage)
 
 
-@torch.no_grad()
-def _errors(checkpoint: Checkpoint, network: Network, folder: Path) -> dict[str, float]:
+def _errors(sampled: Sampled, network: Network, folder: Path) -> dict[str, float]:
     """Runs the floating-point graph as CUDA would, in a padded batch, but on the CPU."""
-    windows = sample_windows(checkpoint.featuriser)
-    reference = checkpoint.network.eval()(windows)
-    errors, workers = {}, Workers(1)
-    for name, batched in {network.cpu_graph: False, network.cuda_graph: True}.items():
-        found, expected = [], []
-        for row, logits in enumerate(Graph(folder / name, False, workers, batched).run(windows)):
+    windows, reference, errors = sampled.windows, sampled.logits, {}
+    for name, batches in {network.cpu_graph: [[w] for w in windows], network.cuda_graph: [windows]}.items():
+        graph, found, expected = Graph(folder / name, cuda=False), [], []
+        for row, logits in enumerate(logits for batch in batches for logits in graph.run(batch)):
             if "span" in reference:
                 found.append(logits.span.ravel())
                 expected.append(reference["span"][row, : len(logits.span)].ravel().numpy())
@@ -137,5 +143,4 @@ def _errors(checkpoint: Checkpoint, network: Network, folder: Path) -> dict[str,
                 f"at {network.precision}, {name} is {errors[name]:.1%} off PyTorch's logits, and the limit is "
                 f"{_TOLERANCES[network.precision]:.1%}: nothing was written. Try a higher --precision"
             )
-    workers.close()
     return errors

@@ -91,10 +91,10 @@ class Library:
 
         return self.reader.workers.map(ask, questions)
 
-    def retrieve(self, question: str, depth: Preset, within: Within = None) -> tuple[list[Hit], Preset]:
-        """The passages that a reader is offered, and how deep it is to go into them."""
+    def retrieve(self, question: str, depth: Preset, within: Within = None, spare: int = 0) -> tuple[list[Hit], Preset]:
+        """The passages that a reader is offered, with `spare` more, and how deep it is to go into them."""
         if self.index.scheme() == "passages":
-            return self.search(question, depth.ranked, within=within), depth
+            return self.search(question, depth.ranked + spare, within=within), depth
         articles = self.search(question, ARTICLES_READ, within=within)
         return [hit for article in articles for hit in paragraphs(self.index, article)], EVERYTHING
 

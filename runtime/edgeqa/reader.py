@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
-from edgeqa.blend import UNCALIBRATED, Candidate, merge
+from edgeqa.blend import UNCALIBRATED, Candidate, merge, weighted
 from edgeqa.errors import InputError, ModelError
 from edgeqa.evidence import QuestionWords, answer_key
 from edgeqa.long_text import likely_passages
@@ -20,7 +20,7 @@ from edgeqa.results import Answer, Hit, clean_text
 
 _SPANS = 4  # from each window
 _SPANS_FOR_A_LIST = 200  # when only listed answers count, they may lie far down
-_SEARCH_WEIGHT = 8.0  # in ranker logits, for the whole range from no match to the best one
+_READING_ORDER = {"ranker": 1.0, "search": 8.0}  # "search" runs from -1, no match, to 0, the best one
 _WITHOUT_RANKER = 2  # times as many passages are read by a model that has no ranker to choose them
 
 
@@ -79,30 +79,31 @@ class Reader:
                 answers.append(one.answer(ceiling))
         return answers
 
+    def rank(self, question: str, hits: Sequence[Hit]) -> list[tuple[Hit, dict[str, float]]]:
+        """The hits in the order in which they are read, each with what the ranker and the search make of it."""
+        tokens, words = self._model.question(clean_text(question)), QuestionWords(question)
+        scored = [
+            (hit, {"ranker": logit, "search": hit.score / hits[0].score - 1})
+            for hit, logit in zip(hits, self._model.rank(tokens, hits), strict=True)
+        ]
+        return sorted(scored, key=lambda pair: (words.names_another(pair[0]), -weighted(pair[1], _READING_ORDER)))
+
     def gather(
         self, question: str, hits: Sequence[Hit], preset: Preset, listed: Collection[str] | None = None
     ) -> list[Candidate]:
         """Ranks the hits, and reads the best until an answer is certain enough or the preset's depth is spent."""
-        model = self._loaded
-        if model is None:
-            raise ModelError("this reader has been closed")
+        model = self._model
         tokens, words = model.question(clean_text(question)), QuestionWords(question)
-        if not hits or not any(character.isalnum() for character in question):
+        if not any(character.isalnum() for character in question):
             return []
         keys = None if listed is None else _keys(frozenset(listed))
-        search = [hit.score / hits[0].score - 1 for hit in hits]
-        ranker = model.rank(tokens, hits)
-        order = sorted(
-            range(len(hits)), key=lambda i: (words.names_another(hits[i]), -ranker[i] - _SEARCH_WEIGHT * search[i])
-        )
-        order = order[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
+        order = self.rank(question, hits)[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
         found: list[Candidate] = []
         for first in range(0, len(order), preset.at_once):
             chosen = order[first : first + preset.at_once]
-            readings = model.read(tokens, [hits[i] for i in chosen], _SPANS if keys is None else _SPANS_FOR_A_LIST)
-            for i, spans in zip(chosen, readings, strict=True):
-                hit = hits[i]
-                shared = {"ranker": ranker[i], "search": search[i], "coverage": words.coverage(hit)}
+            readings = model.read(tokens, [hit for hit, _ in chosen], _SPANS if keys is None else _SPANS_FOR_A_LIST)
+            for (hit, scores), spans in zip(chosen, readings, strict=True):
+                shared = scores | {"coverage": words.coverage(hit)}
                 for (start, end, logit, share), relevance in spans:
                     text = hit.passage[start:end]
                     if keys is None or answer_key(text) in keys:
@@ -113,6 +114,12 @@ class Reader:
                 if best.confidence(self.calibration) >= preset.enough:
                     break
         return found
+
+    @property
+    def _model(self) -> Model:
+        if (model := self._loaded) is None:
+            raise ModelError("this reader has been closed")
+        return model
 
     def close(self) -> None:
         self.workers.close()

@@ -25,7 +25,7 @@ def compared(tmp_path):
             folder = write_files(tmp_path / precision, {"weights": "x" * (1000 * spent)})
             variant = Variant(Form("<m>$", precision, folder, "m"), "cpu", 1, "balanced")
             outcomes[variant] = Outcome(answers, "", [float(spent)], 2, 0.1, [0.3], 100.0)
-        return compare(outcomes, list(map(Example, QUESTIONS, gold)))
+        return compare(outcomes, list(map(Example, QUESTIONS, gold)))[0]
 
     return results
 

@@ -9,7 +9,6 @@ import torch
 import edgeqa
 from edgeqa.model.graph import Graph
 from edgeqa.model.words import WordLayout, Words
-from edgeqa.model.workers import Workers
 from edgeqa_export.checkpoint import load_run
 from edgeqa_export.exporting import export
 from edgeqa_export.plan import Plan
@@ -46,7 +45,7 @@ def test_int8_quantizes_every_lstm_and_padding_changes_nothing(run, tmp_path):
     assert (operators["DynamicQuantizeLSTM"], operators["LSTM"]) == (6, 0)
     checkpoint = load_run(run)[0]
     windows = sample_windows(checkpoint.featuriser)
-    padded = Graph(tmp_path / "model" / "reader-float.onnx", False, Workers(1), True)
+    padded = Graph(tmp_path / "model" / "reader-float.onnx", cuda=False)
     together = checkpoint.network.eval()(windows)["span"]
     for window, logits, row in zip(windows, padded.run(windows), together, strict=True):
         assert np.allclose(padded.run([window])[0].span, logits.span, atol=1e-3)

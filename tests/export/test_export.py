@@ -11,9 +11,8 @@ import edgeqa
 import edgeqa_index
 from edgeqa.model.graph import Graph
 from edgeqa.model.manifest import CARD_FILE, SHIPPED_MODEL
-from edgeqa.model.workers import Workers
 from edgeqa.presets import PRESETS
-from edgeqa_export import builder, exporting
+from edgeqa_export import builder, exporting, samples
 from edgeqa_export.hub import FAMILIES
 from edgeqa_export.loading import load_checkpoint
 from edgeqa_export.samples import sample_windows
@@ -51,6 +50,12 @@ def test_each_precision_runs_and_gives_its_weights_back(cli, pretrained, demo_in
     assert max(float((original[name] - restored[name]).abs().max()) for name in original) <= error
 
 
+def test_int8_is_closer_to_pytorch_for_scaling_spiky_layers_by_the_token(tmp_path, monkeypatch):
+    scaled = exporting.export("shipped", tmp_path / "scaled")
+    monkeypatch.setattr(samples, "_SPIKE", float("inf"))
+    assert scaled["reader.onnx"] < exporting.export("shipped", tmp_path / "plain")["reader.onnx"]
+
+
 def test_an_export_that_differs_from_pytorch_writes_nothing(pretrained, tmp_path, monkeypatch):
     to_int8 = builder.to_int8
     monkeypatch.setattr(builder, "to_int8", lambda matrix, limit: to_int8(matrix[::-1], limit))
@@ -75,10 +80,9 @@ def test_the_shipped_model_is_small_fused_and_quantized():
 
 def test_padding_in_the_graph_for_cuda_changes_no_result():
     windows = sample_windows(load_checkpoint("shipped", "reader").featuriser)
-    alone, together = (
-        Graph(SHIPPED_MODEL / "reader-float.onnx", False, Workers(1), b).run(windows) for b in (False, True)
-    )
-    for one, other in zip(alone, together, strict=True):
+    graph = Graph(SHIPPED_MODEL / "reader-float.onnx", cuda=False)
+    for window, other in zip(windows, graph.run(windows), strict=True):
+        [one] = graph.run([window])
         assert np.allclose(one.span, other.span, atol=1e-3)
 
 

@@ -109,6 +109,12 @@ def test_sentences_tile_the_text(whole):
     assert "".join(whole[start:end] for start, end in sentence_spans(whole)) == whole
 
 
+@given(st.text(st.characters(max_codepoint=127)))
+def test_the_quick_tokeniser_agrees_on_any_ascii(text):
+    for varied in (text, f"[SEP]{text}", text * 40):
+        assert featuriser.ids(varied) == featuriser.tokens(varied).ids
+
+
 @given(long_texts)
 def test_windows_hold_every_token_and_the_quick_tokeniser_agrees(whole):
     ids = featuriser.ids(whole)

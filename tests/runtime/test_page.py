@@ -42,12 +42,24 @@ def test_typing_answers_and_the_keyboard_opens_the_source_at_that_place(page):
     expect(page.locator(".result mark")).to_have_text("citric acid")
     expect(page.locator(".result")).to_contain_text("notes/home/kettle.txt")
     page.keyboard.press("Enter")
-    page.wait_for_load_state("networkidle")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("#text mark")).to_have_text("citric acid")
     expect(page.locator("#text mark")).to_be_in_viewport()
     page.keyboard.press("Escape")
+    expect(page.locator(".result")).to_be_focused()
+
+
+def test_an_answer_that_arrives_late_leaves_the_keyboard_in_the_results(page):
+    page.keyboard.type("What is the kettle descaled with?")
+    expect(page.locator(".result mark")).to_have_text("citric acid")
+    held = []
+    page.route("**/api/ask*", lambda route: held.append(route))
+    with page.expect_request("**/api/ask*"):
+        page.fill("#question", "When did the mill open?")
+    page.keyboard.press("ArrowDown")
+    held[0].continue_()
+    expect(page.locator(".result mark")).to_have_text("1871")
     expect(page.locator(".result")).to_be_focused()
 
 

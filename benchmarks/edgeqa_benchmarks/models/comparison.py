@@ -29,7 +29,7 @@ class Result:
     changes: list[dict[str, Any]]
 
 
-def names_of(variants: list[Variant]) -> dict[Variant, str]:
+def _names(variants: list[Variant]) -> dict[Variant, str]:
     """Each with the settings that set it apart from the others that run on its device."""
 
     def name(variant: Variant) -> str:
@@ -46,8 +46,9 @@ def names_of(variants: list[Variant]) -> dict[Variant, str]:
     return {variant: name(variant) for variant in variants}
 
 
-def compare(outcomes: dict[Variant, Outcome], examples: list[Example]) -> list[Result]:
-    names, ran = names_of(list(outcomes)), [variant for variant, outcome in outcomes.items() if not outcome.problem]
+def compare(outcomes: dict[Variant, Outcome], examples: list[Example]) -> tuple[list[Result], dict[str, list[str]]]:
+    """The results of the variants that ran, and the names of the others by the reason."""
+    names, ran = _names(list(outcomes)), [variant for variant, outcome in outcomes.items() if not outcome.problem]
     results = []
     for variant in ran:
         alike = [v for v in ran if v.form.model == variant.form.model and replace(v, form=variant.form) == variant]
@@ -58,7 +59,11 @@ def compare(outcomes: dict[Variant, Outcome], examples: list[Example]) -> list[R
         settings = (form.model, form.precision, form.restored_from, variant.device, variant.threads, variant.preset)
         cost = _cost(outcomes[variant]) | {"size MB": megabytes_on_disk(form.folder)}
         results.append(Result(names[variant], *settings, names[reference], score, accuracy, cost, changes))
-    return results
+    not_run: dict[str, list[str]] = {}
+    for variant, outcome in outcomes.items():
+        if outcome.problem:
+            not_run.setdefault(outcome.problem, []).append(names[variant])
+    return results, not_run
 
 
 def _accuracy(

@@ -11,7 +11,7 @@ import edgeqa
 import edgeqa_index
 from edgeqa.cores import usable_cores
 from edgeqa.presets import PRESETS
-from edgeqa_benchmarks.models.comparison import compare, names_of
+from edgeqa_benchmarks.models.comparison import compare
 from edgeqa_benchmarks.models.report import Report
 from edgeqa_benchmarks.models.rounds import run_rounds
 from edgeqa_benchmarks.models.variants import Form, Variant, forms, short_names
@@ -53,11 +53,7 @@ def bench_models(request: Request, output: Path) -> Report:
         made = [form for n, model in named for form in forms(*model, list(request.precisions), scratch / str(n))]
         variants = _variants(made, request, searching=index is not None)
         outcomes = run_rounds(variants, examples, index, _QUICK_ROUNDS if request.quick else _ROUNDS, scratch)
-        results = compare(outcomes, examples)
-    not_run: dict[str, list[str]] = {}
-    for variant, label in names_of(variants).items():
-        if outcomes[variant].problem:
-            not_run.setdefault(outcomes[variant].problem, []).append(label)
+        results, not_run = compare(outcomes, examples)
     if not results:
         raise edgeqa.ModelError(f"no variant can run here: {'; '.join(not_run)}")
     return Report(_described(request, len(examples)), results, not_run, request.max_ms, request.max_mb)

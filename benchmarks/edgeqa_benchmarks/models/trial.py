@@ -3,12 +3,13 @@
 import json
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import edgeqa
 from edgeqa.presets import PRESETS
+from edgeqa_benchmarks.attempts import or_nothing, timed
 
 _WARM_UP = ("When did the mill open?", "The mill opened in 1871, and its wheel is made of oak. " * 8)
 _WARM_UPS = 3
@@ -34,15 +35,16 @@ def _measure(job: Job, stack: ExitStack) -> dict[str, Any]:
         reader = stack.enter_context(edgeqa.Reader(job.folder, job.device, job.threads))
     library = stack.enter_context(edgeqa.open(job.library)) if job.library else None
 
+    @or_nothing
+    def guess(asked: tuple[str, str]) -> list[edgeqa.Answer]:
+        if library:
+            hits, depth = library.retrieve(asked[0], PRESETS[job.preset])
+            return reader.answer(asked[0], hits, 1, depth, 0)
+        return reader.read(*asked, preset=job.preset, min_confidence=0)
+
     def answer(asked: tuple[str, str]) -> tuple[str, bool]:
         """The best guess, and whether it passes the model's threshold."""
-        found = []
-        with suppress(edgeqa.InputError):  # a question that the model refuses is not answered
-            if library:
-                hits, depth = library.retrieve(asked[0], PRESETS[job.preset])
-                found = reader.answer(asked[0], hits, 1, depth, 0)
-            else:
-                found = reader.read(*asked, preset=job.preset, min_confidence=0)
+        found = guess(asked)
         return (found[0].text, found[0].confidence >= reader.calibration.threshold) if found else ("", False)
 
     answer(_WARM_UP)
@@ -50,14 +52,10 @@ def _measure(job: Job, stack: ExitStack) -> dict[str, Any]:
     for _ in range(_WARM_UPS):
         reader.read(*_WARM_UP)
         reader.workers.map(lambda _: reader.read(*_WARM_UP), range(job.threads))
-    answers, milliseconds = [("", False)] * len(job.questions), []
-    for place in range(0, len(answers), 2):
-        started = time.perf_counter()
-        answers[place] = answer(job.questions[place])
-        milliseconds.append(1000 * (time.perf_counter() - started))
-    started = time.perf_counter()
-    answers[1::2] = reader.workers.map(answer, job.questions[1::2])
-    together = {"together": len(answers) // 2, "together_seconds": time.perf_counter() - started}
+    answers = [("", False)] * len(job.questions)
+    answers[::2], milliseconds = zip(*(timed(answer, asked) for asked in job.questions[::2]), strict=True)
+    answers[1::2], spent = timed(reader.workers.map, answer, job.questions[1::2])
+    together = {"together": len(answers) // 2, "together_seconds": spent / 1000}
     return {"answers": answers, "milliseconds": milliseconds, "first_answer_at": first_answer_at} | together
 
 

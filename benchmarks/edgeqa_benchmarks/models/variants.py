@@ -1,11 +1,12 @@
 """The forms of a model that are compared, and the exports that they need."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from edgeqa.errors import EdgeQAError
 from edgeqa.model.manifest import MANIFEST_FILE, ModelManifest
-from edgeqa_export.exporting import export
+from edgeqa_export.exporting import Exporter
 from edgeqa_export.loading import folder_named
 
 PYTORCH, REFERENCE = "pytorch", "fp32"
@@ -43,10 +44,15 @@ def short_names(sources: list[str]) -> list[str]:
 
 
 def forms(source: str, name: str, precisions: list[str], scratch: Path) -> list[Form]:
-    """Exports what is missing. A precision that cannot be made has a `problem`; if none can, that is an error."""
+    """Exports what is missing. A precision that cannot be made has a `problem`; if none can, that is an error.
+
+    An exported model keeps its ranker and calibration, so that only the precision differs.
+    """
     given = folder_named(source)
     manifest = ModelManifest.load(given) if (given / MANIFEST_FILE).is_file() else None
     stored = manifest.reader.precision if manifest else REFERENCE
+    settings = (source if manifest.ranker else None, manifest.languages) if manifest else ()
+    exporter = cache(lambda: Exporter(source, *settings))
     made = {}
     for precision in dict.fromkeys([REFERENCE, *(p for p in precisions if p != PYTORCH)]):
         form = Form(name, precision, scratch / precision, source, "" if stored in (REFERENCE, precision) else stored)
@@ -54,19 +60,12 @@ def forms(source: str, name: str, precisions: list[str], scratch: Path) -> list[
             form = replace(form, folder=given)
         else:
             try:
-                _export(form, manifest)
+                exporter().write(form.folder, precision)
+                if manifest:
+                    replace(ModelManifest.load(form.folder), calibration=manifest.calibration).save(form.folder)
             except EdgeQAError as error:
                 if not manifest and precision == REFERENCE:
                     raise
                 form = replace(form, problem=str(error))
         made[precision] = form
     return [replace(made[REFERENCE], precision=PYTORCH)] * (PYTORCH in precisions) + list(made.values())
-
-
-def _export(form: Form, original: ModelManifest | None) -> None:
-    """An exported model keeps its ranker and calibration, so that only the precision differs."""
-    if original is None:
-        export(form.source, form.folder, form.precision)
-        return
-    export(form.source, form.folder, form.precision, form.source if original.ranker else None, original.languages)
-    replace(ModelManifest.load(form.folder), calibration=original.calibration).save(form.folder)

@@ -49,7 +49,8 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
     root = tree.body
     if root is None:
         return tree
-    _drop(root.css(_NEVER_TEXT))
+    unwanted = root.css(f"{_NEVER_TEXT}, {_FURNITURE}" if whole_page else _NEVER_TEXT)
+    _drop([node for node in unwanted if node.mem_id != root.mem_id])
     if whole_page:
         root = _content(root)
     for node in root.css("br"):
@@ -71,11 +72,9 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
 
 def _content(body: LexborNode) -> LexborNode:
     """The part of a page that is its own. What only sounds like a menu goes if it is mostly links, or small."""
-    _drop([node for node in body.css(_FURNITURE) if node.mem_id != body.mem_id])
-    whole = len(body.text(strip=True))
     for selector in _CONTENT:
         found = body.css(selector)
-        if len(found) == 1 and len(found[0].text(strip=True)) > whole / 4:
+        if len(found) == 1 and len(found[0].text(strip=True)) > len(body.text(strip=True)) / 4:
             if found[0].css_first("h1") is None and (title := body.css_first("h1")) and found[0].first_child:
                 found[0].first_child.insert_before(title)
             body = found[0]

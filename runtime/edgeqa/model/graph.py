@@ -7,7 +7,6 @@ import numpy as np
 
 from edgeqa.model.onnx_runtime import open_session
 from edgeqa.model.windows import Window, stacked
-from edgeqa.model.workers import Workers
 
 _BATCH = 32
 
@@ -18,20 +17,17 @@ class Logits(NamedTuple):
 
 
 class Graph:
-    """On the CPU each window runs alone and unpadded, since int8 would make a result depend on its batch."""
-
-    def __init__(self, path: Path, cuda: bool, workers: Workers, batched: bool | None = None) -> None:
+    def __init__(self, path: Path, cuda: bool) -> None:
         self._session = open_session(path, cuda)
-        self._workers = workers
-        self.batched = cuda if batched is None else batched
+        self.batched = cuda
         self._outputs = [output.name for output in self._session.get_outputs()]
         self._inputs = [given.name for given in self._session.get_inputs()]
 
     def run(self, windows: list[Window]) -> list[Logits]:
-        if self.batched:
-            batches = [windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH)]
-            return [logits for batch in batches for logits in self._run_batch(batch)]
-        return self._workers.map(lambda window: self._run_batch([window])[0], windows)
+        """In padded batches. The int8 graph for the CPU has no mask, and must be given one window."""
+        return [
+            logits for at in range(0, len(windows), _BATCH) for logits in self._run_batch(windows[at : at + _BATCH])
+        ]
 
     def _run_batch(self, windows: list[Window]) -> list[Logits]:
         arrays = stacked(windows)

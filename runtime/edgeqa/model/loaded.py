@@ -47,7 +47,7 @@ class Model:
         """The reader, and the ranker if there is one."""
         cuda = self.device == "cuda"
         return [
-            Graph(folder / (network.cuda_graph if cuda else network.cpu_graph), cuda, self._workers)
+            Graph(folder / (network.cuda_graph if cuda else network.cpu_graph), cuda)
             for network in (self.manifest.reader, self.manifest.ranker)
             if network
         ]
@@ -70,7 +70,7 @@ class Model:
 
         def rank(passages: Sequence[Passage]) -> list[float]:
             windows = [self._featuriser.opening(question, self._heading(p), p.passage) for p in passages]
-            return [logits.relevance for logits in self._rankers[0].run(windows)]
+            return [logits.relevance for logits in self._run(self._rankers[0], windows)]
 
         return self._spread(rank, passages)
 
@@ -85,12 +85,18 @@ class Model:
                 for window in self._featuriser.windows(question, self._heading(passage), passage.passage)
             ]
             readings: list[list[Reading]] = [[] for _ in passages]
-            for (owner, window), logits in zip(windows, self._reader.run([w for _, w in windows]), strict=True):
+            for (owner, window), logits in zip(windows, self._run(self._reader, [w for _, w in windows]), strict=True):
                 spans = window_spans(logits.span, window, passages[owner].passage, count, longest)
                 readings[owner] += [Reading(span, logits.relevance) for span in spans]
             return [sorted(found, key=lambda reading: -reading.span.logit) for found in readings]
 
         return self._spread(read, passages)
+
+    def _run(self, network: Runnable, windows: list[Window]) -> list[Logits]:
+        """On the CPU each window runs alone and unpadded, since int8 would make a result depend on its batch."""
+        if network.batched:
+            return network.run(windows)
+        return self._workers.map(lambda window: network.run([window])[0], windows)
 
     def _spread(self, work: Callable[[Sequence[Passage]], list[Result]], passages: Sequence[Passage]) -> list[Result]:
         """Passage by passage, one thread tokenises or decodes while the others are in a graph."""

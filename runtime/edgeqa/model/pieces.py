@@ -1,12 +1,13 @@
 """The featuriser of transformers: question and passage as one row of word pieces."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any, Self
 
 from tokenizers import Encoding, Tokenizer
+from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from edgeqa.model.windows import Featuriser, Window, within_limit
@@ -14,6 +15,7 @@ from edgeqa.model.windows import Featuriser, Window, within_limit
 MATCHED = 2  # added to the type of a token that both question and passage have
 _MAX_TITLE_TOKENS = 32
 _REMEMBERED_WORDS = 100_000  # about 25 MB
+_ASCII_PIECE = re.compile(r"[A-Za-z0-9]+|.")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,24 @@ class Layout:
     marks_matches: bool = False
 
 
+class _WordIds(dict[str, tuple[int, ...]]):
+    """The ids of each word, worked out when it is first asked for. For BERT's kind of tokenizer only."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer, self._pieces = tokenizer, tokenizer.model.tokenize
+        self._case = str.lower if tokenizer.normalizer.lowercase else str
+
+    def __missing__(self, word: str) -> tuple[int, ...]:
+        if word.isascii() and word.isprintable():  # it needs no normalising, which is most of what `encode` costs
+            ids = tuple([token.id for part in _ASCII_PIECE.findall(self._case(word)) for token in self._pieces(part)])
+        else:
+            ids = tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        self[word] = ids
+        return ids
+
+
 class Pieces(Featuriser):
     KIND = "tokenizers"
     FILE = "tokenizer.json"
@@ -42,8 +62,12 @@ class Pieces(Featuriser):
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is just text
-        self._word_by_word = isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
-        self._word_ids = lru_cache(_REMEMBERED_WORDS)(lambda word: tuple(self.tokens(word).ids))
+        word_by_word = (
+            isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
+            and isinstance(tokenizer.normalizer, BertNormalizer)
+            and all(token.special for token in tokenizer.get_added_tokens_decoder().values())
+        )
+        self._word_ids = _WordIds(tokenizer) if word_by_word else None
 
     @classmethod
     def parse(cls, vocabulary: str, layout: dict[str, Any]) -> Self:
@@ -57,9 +81,9 @@ class Pieces(Featuriser):
 
     def ids(self, text: str) -> list[int]:
         """The same as `tokens(text).ids`, and several times faster where no token can span a space."""
-        if not self._word_by_word:
+        if self._word_ids is None:
             return list(self.tokens(text).ids)
-        return list(chain.from_iterable(map(self._word_ids, text.split(" "))))
+        return list(chain.from_iterable(map(self._word_ids.__getitem__, text.split(" "))))
 
     def question(self, text: str, clipped: bool = False) -> list[int]:
         return within_limit(self.ids(text), clipped)

@@ -5,6 +5,7 @@ const REACH = 20000; // characters of a document shown on either side of an answ
 const $ = (id) => document.getElementById(id);
 let asking = new AbortController();
 let timer;
+let shown;
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
@@ -66,12 +67,21 @@ async function ask() {
       status = found.length ? "No confident answer. These passages come closest." : "No answer, and no passage has these words.";
     }
   } catch (error) {
-    if (!signal.aborted) $("results").replaceChildren();
+    if (!signal.aborted) show([]);
     return report(error);
   }
   if (signal.aborted) return;
   $("status").textContent = status;
+  show(found);
+}
+
+// The keyboard may have moved into the results while the answer was on its way, and must keep its place.
+function show(found) {
+  if (shown === (shown = JSON.stringify(found))) return;
+  const cards = () => [...document.querySelectorAll(".result")];
+  const at = cards().indexOf(document.activeElement);
   $("results").replaceChildren(...found.map(card));
+  if (at >= 0) (cards()[at] ?? $("question")).focus();
 }
 
 async function view(found, before, after, scroll = true) {
