@@ -13,9 +13,9 @@ import docx
 import mwparserfromhell
 import pptx
 import pypdfium2
+import pyromark
 from docutils.core import publish_parts
 from libzim.reader import Archive
-from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from edgeqa_benchmarks.attempts import timed
@@ -63,7 +63,7 @@ _BARE: dict[str, Callable[[Path], object]] = {
     ".pdf": lambda path: [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path)],
     ".docx": _docx,
     ".pptx": lambda path: [shape.text for slide in pptx.Presentation(str(path)).slides for shape in slide.shapes],
-    ".md": lambda path: MarkdownIt().enable("table").render(path.read_text(encoding="utf-8")),
+    ".md": lambda path: pyromark.html(path.read_text(encoding="utf-8"), options=pyromark.Options.ENABLE_TABLES),
     ".rst": lambda path: publish_parts(path.read_text("utf-8"), writer="html5", settings_overrides={"report_level": 5}),
     ".xml.bz2": _dump,
     ".html": lambda path: _html(path.read_bytes()),

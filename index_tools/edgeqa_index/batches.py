@@ -1,5 +1,6 @@
 """The work that a build spreads over the cores: text in, compressed blocks and posting keys out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -32,7 +33,10 @@ class Batch:
     characters: int
 
 
-def make_batch(fragments: list[Fragment], inverter: Inverter | PaperInverter, dictionary: text.Prepared) -> Batch:
+def make_batch(
+    fragments: list[Fragment], inverter: Inverter | PaperInverter, dictionary: Callable[[], text.Prepared]
+) -> Batch:
+    """`dictionary` is called last, since it may wait for its training."""
     fields: list[bytes] = []
     blocks: list[list[bytes]] = []
     lengths, fragment_sizes, filled = [], [], text.BLOCK_BYTES
@@ -60,7 +64,7 @@ def make_batch(fragments: list[Fragment], inverter: Inverter | PaperInverter, di
         keys = inverter.invert(fields)
     return Batch(
         keys=keys,
-        blocks=text.compress_blocks([text.encode_block(block) for block in blocks], dictionary),
+        blocks=text.compress_blocks([text.encode_block(block) for block in blocks], dictionary()),
         block_sizes=[len(block) for block in blocks],
         lengths=(np.array(lengths) // LENGTH_STEP).astype(np.uint8),
         fragment_sizes=fragment_sizes,

@@ -18,7 +18,7 @@ from edgeqa_index.formats.base import File, Item, Job, Parsed, digest, spaced
 from edgeqa_index.parser_pool import Outcome, ParserPool
 from edgeqa_index.report import Progress
 
-_AHEAD = 16  # jobs for each worker, so that the others go on while one parses a long file
+_AHEAD = 48  # jobs for each worker, so that the others go on while one parses a long file
 _LONGEST_LABEL = 300  # characters of a title or location, which every passage repeats
 _REPORT_SECONDS = 0.1
 
@@ -93,7 +93,7 @@ class Intake:
             self._fail(file, error)
 
     def _collect(self, file: File, item: Item, future: Future[Outcome]) -> Iterator[Fragment]:
-        while wait([future], _REPORT_SECONDS).not_done:
+        while not future.done() and wait([future], _REPORT_SECONDS).not_done:
             self._tick()
         outcome = future.result()
         if isinstance(outcome, Parsed):

@@ -44,22 +44,23 @@ def write_segments(
     opening = deque(islice(groups, max(1, SAMPLE_CHARACTERS // BATCH_CHARACTERS)))
     if not opening:
         return
-    sample = (fragment.text.encode(errors="replace") for group in opening for fragment in group)
-    dictionary = train_dictionary(b"".join(sample), opening[0][0].place)
-    prepared = prepare_dictionary(dictionary)
+    sample = b"".join(fragment.text.encode(errors="replace") for group in opening for fragment in group)
+    pool, writer = ThreadPoolExecutor(threads), None
+    dictionary = pool.submit(train_dictionary, sample, opening[0][0].place)
+    prepared = pool.submit(lambda: prepare_dictionary(dictionary.result()))
+    del sample
     groups = chain((opening.popleft() for _ in range(len(opening))), groups)
 
     def work(group: list[Fragment]) -> Batch:
-        return make_batch(group, inverter, prepared)
+        return make_batch(group, inverter, prepared.result)
 
-    pool, writer = ThreadPoolExecutor(threads), None
     try:
         for group, batch in in_order(pool, work, groups, threads):
             if writer and writer.passages + len(batch.lengths) > SEGMENT_PASSAGES:
                 yield writer.finish(pruning, pool, threads)
                 writer.close()
                 writer = None
-            writer = writer or SegmentWriter(store, new_number(), dictionary, scratch)
+            writer = writer or SegmentWriter(store, new_number(), dictionary.result(), scratch)
             writer.add(group, batch)
         if writer:
             yield writer.finish(pruning, pool, threads)

@@ -6,7 +6,7 @@ from edgeqa.evidence import QuestionWords
 from edgeqa.index.analyser import fold
 from edgeqa.index.weights import idf
 from edgeqa.passages import passage_spans
-from edgeqa.results import Hit
+from edgeqa.results import Hit, clean_text
 
 _READ_WHOLE = 3000  # characters; about two windows
 
@@ -21,4 +21,4 @@ def likely_passages(question: QuestionWords, text: str, count: int) -> list[Hit]
     holding = Counter(stem for stems in present for stem in stems)
     scores = [1 + sum(idf(len(spans), holding[stem]) for stem in stems) for stems in present]
     best = sorted(range(len(spans)), key=lambda i: -scores[i])[:count]
-    return [Hit(passage=text[slice(*spans[i])], passage_offset=spans[i][0], score=scores[i]) for i in best]
+    return [Hit(passage=clean_text(text[slice(*spans[i])]), passage_offset=spans[i][0], score=scores[i]) for i in best]

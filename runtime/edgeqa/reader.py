@@ -55,7 +55,7 @@ class Reader:
     ) -> list[Answer]:
         """Answers from a text of any length, best first; none if the text does not seem to hold one."""
         depth = preset_named(preset)
-        hits = likely_passages(QuestionWords(question), clean_text(text), 2 * depth.ranked)
+        hits = likely_passages(QuestionWords(question), text, 2 * depth.ranked)
         return self.answer(question, hits, top_k, depth, min_confidence, candidates)
 
     def answer(

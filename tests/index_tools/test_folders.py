@@ -85,6 +85,9 @@ def test_a_parser_that_hangs_or_crashes_costs_only_its_own_file(monkeypatch):
         assert "longer than the limit" in str(pool.submit(Job(time.sleep, (600,), 0)).result())
     assert "crashed" in str(pool.submit(Job(os._exit, (1,), 0)).result())
     assert pool.submit(Job(Parsed, ("title", []), 0)).result() == Parsed("title", [])
+    work = [(time.sleep, (0.2,)), (Parsed, ("a", [])), (os._exit, (1,)), (Parsed, ("b", []))]
+    futures = [pool.submit(Job(*job, 0)) for job in work]  # all but the first make one trip
+    assert [isinstance(future.result(), Parsed) for future in futures[1:]] == [True, False, True]
     pool.close()
 
 

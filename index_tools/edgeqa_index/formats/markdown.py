@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from markdown_it import MarkdownIt
+import pyromark
 
 from edgeqa_index import limits
 from edgeqa_index.files import read_text
@@ -13,7 +13,7 @@ from edgeqa_index.formats.outline import Outline
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=])(.*?)\n\1[ \t]*(?:\n|$)", re.DOTALL)
 _TITLE = re.compile(r"^title ?[:=]\s*(.+)$", re.MULTILINE | re.IGNORECASE)
-_renderer = MarkdownIt("commonmark", {"maxNesting": limits.NESTING}).enable(["table", "strikethrough"])
+_OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_STRIKETHROUGH
 
 
 def parse(path: Path) -> Parsed:
@@ -22,5 +22,5 @@ def parse(path: Path) -> Parsed:
         text = text[front.end() :]
         if title := _TITLE.search(front[2]):
             outline.title = title[1].strip("\"' ")
-    add_html(outline, _renderer.render(text))
+    add_html(outline, pyromark.html(text, options=_OPTIONS))
     return outline.parsed()

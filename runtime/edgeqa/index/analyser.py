@@ -30,9 +30,8 @@ _UNSPACED = (
 _PART = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the vowel signs of Indic scripts
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_PART}(?:(?:\.|(?<=\d)[-,]|[-,](?=\d)){_PART})*")
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u200c\u200d\u2122\ufe0f]+")
-_PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "\u2010": "-"}
-)
+_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "\u2010": "-"}
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")  # `str.translate` takes five times as long
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _INITIALS = re.compile(r"\w(?:\.\w)+")
 _PIECE = re.compile(r"\d+(?:\.\d+)*(?:(?:st|nd|rd|th|s)\b)?|[^\d.,-]+")
@@ -43,7 +42,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\u2122", " ")).casefold())
-    return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+    return _NOT_PLAIN.sub(lambda letter: _PLAIN[letter[0]], unicodedata.normalize("NFC", bare))
 
 
 def languages() -> list[str]:

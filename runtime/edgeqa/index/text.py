@@ -85,7 +85,7 @@ def train_dictionary(sample: bytes, typical: Place) -> bytes:
     pieces = [sample[start : start + BLOCK_BYTES] for start in range(0, len(sample), BLOCK_BYTES)]
     size = min(_DICTIONARY_BYTES, len(sample) // 16)
     try:
-        trained = zstandard.train_dictionary(size, pieces, k=100, d=8, f=20, level=5, split_point=1.0)  # type: ignore[arg-type]
+        trained = zstandard.train_dictionary(size, pieces, k=100, d=8, f=20, level=5, accel=4, split_point=1.0)  # type: ignore[arg-type]
     except zstandard.ZstdError:
         return b""
     return trained.as_bytes() + encode_place(typical, 0)  # every block starts with a place much like this
