@@ -1,6 +1,5 @@
 """Our pipeline with PyTorch in the place of ONNX Runtime."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import torch
 from edgeqa.model.graph import Logits, split_logits
 from edgeqa.model.loaded import Model, Runnable
 from edgeqa.model.windows import Window
+from edgeqa.model.workers import Workers
 from edgeqa.reader import Reader
 from edgeqa_export.loading import is_ours, load_checkpoint, torch_device
 
@@ -16,12 +16,12 @@ from edgeqa_export.loading import is_ours, load_checkpoint, torch_device
 class _Network:
     batched = True
 
-    def __init__(self, module: torch.nn.Module, threads: int) -> None:
-        self._module, self._threads = module.eval(), threads
+    def __init__(self, module: torch.nn.Module, workers: Workers) -> None:
+        self._module, self._workers = module.eval(), workers
 
     def run(self, windows: list[Window]) -> list[Logits]:
         """A lone question has all the threads; questions side by side have one each."""
-        torch.set_num_threads(self._threads if threading.current_thread() is threading.main_thread() else 1)
+        torch.set_num_threads(1 if self._workers.inside else self._workers.count)
         with torch.inference_mode():
             outputs = self._module(windows)
         return split_logits({head: logits.cpu().numpy() for head, logits in outputs.items()}, windows)
@@ -41,7 +41,7 @@ def open_torch_reader(source: str, folder: Path, device: str, threads: int) -> R
     class TorchModel(Model):
         def _open(self, folder: Path) -> Sequence[Runnable]:
             roles = ["reader", "ranker"] if self.manifest.ranker else ["reader"]
-            return [_Network(module(role).to(where), threads) for role in roles]
+            return [_Network(module(role).to(where), self._workers) for role in roles]
 
     class TorchReader(Reader):
         _MODEL = TorchModel
