@@ -21,7 +21,6 @@ from edgeqa_benchmarks.serving import get, served
 from edgeqa_benchmarks.tables import Rows
 from edgeqa_benchmarks.workspace import EDGEQA, Workspace
 from edgeqa_export.datasets import load_examples
-from edgeqa_export.exporting import export
 
 Times = dict[str, dict[str, float]]  # milliseconds by feature and by interface
 
@@ -37,8 +36,7 @@ def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict
     questions = [example.question for example in asked]
     rows: Rows = {}
     inputs: Rows = {}
-    sizes = {"small": (max(2, files // 500), "shipped", 0), "large": (files, large_model, -1)}
-    for size, (count, model, pick) in sizes.items():
+    for size, (count, pick) in {"small": (max(2, files // 500), 0), "large": (files, -1)}.items():
         with tempfile.TemporaryDirectory(dir=workspace.folder) as name:
             scratch = Path(name)
             write_many_files(workspace.corpus(), notes := scratch / "notes", count, ".md", "# {title}\n\n{text}\n")
@@ -46,17 +44,20 @@ def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict
             formats = {suffix: paths[pick] for suffix, paths in samples(workspace.data, made).items()}
             text = (made / "a.txt").read_text(encoding="utf-8")
             times = _maintaining(notes, scratch) | _asking(scratch / f"{PYTHON}.eqa", questions, text)
-            times |= _indexing_each(formats, scratch) | _exporting(model, scratch)
+            times |= _indexing_each(formats, scratch)
             for label, path in ({"the folder": notes} | formats).items():
                 inputs.setdefault(label, {})[size] = megabytes_on_disk(path)
         for feature, by_interface in times.items():
             rows.setdefault(feature, {}).update({f"{size}: {way}": spent for way, spent in by_interface.items()})
+    rows["export to int8"] = _exporting({"small": "shipped", "large": large_model}, workspace.folder)
     bare = {
         "python, doing nothing": [sys.executable, "-c", "pass"],
         "import edgeqa": [sys.executable, "-c", "import edgeqa"],
         "edgeqa --help": [*EDGEQA, "--help"],
     }
     starts = {label: {"ms": _repeated(partial(_process, *command))} for label, command in bare.items()}
+    columns = [f"{size}: {way}" for size in ("small", "large") for way in (PYTHON, COMMAND, HTTP)]
+    rows = {feature: {column: row.get(column, "") for column in columns} for feature, row in rows.items()}
     return {"Milliseconds": rows, "Input MB": inputs, "Start-up": starts}
 
 
@@ -138,7 +139,14 @@ def _indexing_each(formats: dict[str, Path], scratch: Path) -> Times:
     }
 
 
-def _exporting(model: str, scratch: Path) -> Times:
-    return {
-        "export to int8": _both(partial(export, model, scratch / "model"), "export", model, "-o", scratch / "model")
-    }
+def _exporting(models: dict[str, str], folder: Path) -> dict[str, float]:
+    from edgeqa_export.exporting import export  # last, since torch's objects would slow every garbage collection
+
+    with tempfile.TemporaryDirectory(dir=folder) as name:
+        return {
+            f"{size}: {way}": spent
+            for size, model in models.items()
+            for way, spent in _both(
+                partial(export, model, Path(name, "a")), "export", model, "-o", Path(name, "b")
+            ).items()
+        }

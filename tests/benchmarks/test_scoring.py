@@ -117,4 +117,4 @@ def test_the_stages_of_a_question_add_up(bench):
 def test_every_feature_is_timed_through_its_interfaces(bench, pretrained):
     rows = bench("interfaces", "--files", 3, "--export", pretrained("bert"))["Milliseconds"]
     assert {"build", "compact", "bundle", "ask", "index the .pptx", "export to int8"} <= rows.keys()
-    assert len(rows["search"]) == 6
+    assert sum(spent > 0 for spent in rows["search"].values()) == 6

@@ -160,7 +160,7 @@ def test_closing_ends_the_threads_and_further_use(folder, index):
     edgeqa_index.build([write_files(folder, {"a.txt": "The mill opened in 1871."})], index)
     before = set(threading.enumerate())
     with edgeqa.open(index, threads=2) as library:
-        library.ask("When did the mill open?")
+        library.ask_many(["When did the mill open?"] * 3)
         assert 0 < len(set(threading.enumerate()) - before) <= 2
     assert set(threading.enumerate()) <= before
     library.close()
