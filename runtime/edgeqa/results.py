@@ -21,13 +21,6 @@ class Passage:
 class Hit(Passage):
     score: float
 
-    @classmethod
-    def of(cls, **fields: object) -> "Hit":
-        """All the fields at once: setting a frozen class's one by one is a twentieth of a search."""
-        hit = object.__new__(cls)
-        vars(hit).update(fields)
-        return hit
-
 
 @dataclass(frozen=True, kw_only=True)
 class Answer(Passage):

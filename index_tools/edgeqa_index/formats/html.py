@@ -9,16 +9,9 @@ from edgeqa.errors import InputError
 from edgeqa_index import limits
 from edgeqa_index.files import read_text
 from edgeqa_index.formats.base import Parsed
+from edgeqa_index.formats.furniture import own_text
 from edgeqa_index.formats.outline import Outline, table_lines
 
-_NEVER_TEXT = "script, style, noscript, template, svg, iframe, select, rt, annotation"
-_FURNITURE = """nav, footer, form button, [hidden], [aria-hidden=true], [role=navigation], [role=banner],
-    [role=contentinfo], [role=search], [role=dialog], [style*="display:none"], [style*="display: none"],
-    .navbox, .mw-editsection, .mw-jump, .mw-jump-link, .noprint, sup.reference, ol.references, .catlinks, .printfooter,
-    .hatnote, .toc, #toc, .headerlink, header ul, #siteNotice"""
-_LIKELY_FURNITURE = """aside, body > header, .nav, .navbar, .menu, #menu, #nav, .sidebar, #sidebar, .footer, #footer,
-    .breadcrumb, .breadcrumbs, .cookie-banner, #cookie-banner, .cookie-notice, .share"""
-_CONTENT = ("main, [role=main]", "article")
 _BLOCKS = """p, div, li, dt, dd, ul, ol, blockquote, section, article, aside, header, figcaption, caption, address,
     summary, hr, form, fieldset"""
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
@@ -49,10 +42,7 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
     root = tree.body
     if root is None:
         return tree
-    unwanted = root.css(f"{_NEVER_TEXT}, {_FURNITURE}" if whole_page else _NEVER_TEXT)
-    _drop([node for node in unwanted if node.mem_id != root.mem_id])
-    if whole_page:
-        root = _content(root)
+    root = own_text(root, whole_page)
     for node in root.css("br"):
         node.replace_with(_LINE)
     for node in root.css("pre"):
@@ -68,32 +58,6 @@ def add_html(outline: Outline, html: str, whole_page: bool = False) -> LexborHTM
         elif len(block) > 1 or block.strip():
             outline.paragraph(block.replace(f"{_LINE} ", "\n").replace(_LINE, "\n"))
     return tree
-
-
-def _content(body: LexborNode) -> LexborNode:
-    """The part of a page that is its own. What only sounds like a menu goes if it is mostly links, or small."""
-    for selector in _CONTENT:
-        found = body.css(selector)
-        if len(found) == 1 and len(found[0].text(strip=True)) > len(body.text(strip=True)) / 4:
-            if found[0].css_first("h1") is None and (title := body.css_first("h1")) and found[0].first_child:
-                found[0].first_child.insert_before(title)
-            body = found[0]
-            break
-    _drop([node for node in body.css(_LIKELY_FURNITURE) if node.mem_id != body.mem_id and _is_menu(node)])
-    return body
-
-
-def _is_menu(node: LexborNode) -> bool:
-    if node.css_first("h1, table, main, article"):
-        return False
-    linked = sum(len(link.text(strip=True)) for link in node.css("a, button"))
-    named = f"{node.attributes.get('class')} {node.id}"
-    return linked >= len(node.text(strip=True)) / 3 or "footer" in named or "cookie" in named
-
-
-def _drop(nodes: list[LexborNode]) -> None:
-    for node in reversed(nodes):  # descendants before their ancestors
-        node.decompose(recursive=False)
 
 
 def _mark_blocks(nodes: list[LexborNode]) -> None:

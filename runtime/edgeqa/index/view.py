@@ -95,7 +95,7 @@ class Index:
             for segment, passage, score in sorted(self._searcher.best(transaction, words, top_k, hidden)):
                 place, offset, text = snapshot.segments[segment].passage(transaction, passage)
                 trimmed = text.lstrip()
-                hit = Hit.of(
+                hit = Hit(
                     passage=trimmed.rstrip(),
                     score=score,
                     document_id=place.document_id,
