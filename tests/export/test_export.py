@@ -11,11 +11,13 @@ import edgeqa
 import edgeqa_index
 from edgeqa.model.graph import Graph
 from edgeqa.model.manifest import CARD_FILE, SHIPPED_MODEL
+from edgeqa.model.onnx_runtime import open_session
 from edgeqa.presets import PRESETS
-from edgeqa_export import builder, exporting, samples
+from edgeqa_export import builder, exporting
 from edgeqa_export.hub import FAMILIES
 from edgeqa_export.loading import load_checkpoint
-from edgeqa_export.samples import sample_windows
+from edgeqa_export.samples import run_samples, sample_windows
+from edgeqa_export.weights import WeightFile
 
 QUESTION, TEXT = "when did the mill open?", "the mill by the river opened in 1871 and closed after the war"
 
@@ -50,10 +52,20 @@ def test_each_precision_runs_and_gives_its_weights_back(cli, pretrained, demo_in
     assert max(float((original[name] - restored[name]).abs().max()) for name in original) <= error
 
 
-def test_int8_is_closer_to_pytorch_for_scaling_spiky_layers_by_the_token(tmp_path, monkeypatch):
-    scaled = exporting.export("shipped", tmp_path / "scaled")
-    monkeypatch.setattr(samples, "_SPIKE", float("inf"))
-    assert scaled["reader.onnx"] < exporting.export("shipped", tmp_path / "plain")["reader.onnx"]
+def test_in_int8_one_token_with_a_spike_does_not_round_the_others_away(tmp_path):
+    rng = np.random.default_rng(0)
+    weights = {"down.weight": rng.normal(size=(8, 64)).astype("f"), "down.bias": np.ones(8, "f")}
+    states = rng.random((1, 5, 64), "f")
+    states[0, 0, 0] = 500
+    errors = []
+    for spiky in ({"down"}, set()):
+        graph = builder.Builder(weights, WeightFile(tmp_path / "weights"), "int8", True, spiky)
+        graph.output("out", graph.dense("states", "down"))
+        onnx.save(graph.model({}, {"out": [1, 5, 8]}, {"states": [1, 5, 64]}), tmp_path / "graph.onnx")
+        [found] = open_session(tmp_path / "graph.onnx", cuda=False).run(None, {"states": states})
+        errors.append(np.abs(found - states @ weights["down.weight"].T - 1)[0, 1:].mean())
+    assert errors[0] < 0.1 < 1 < errors[1]
+    assert run_samples(load_checkpoint("shipped", "reader")).spiky == {"layers.0.down"}
 
 
 def test_an_export_that_differs_from_pytorch_writes_nothing(pretrained, tmp_path, monkeypatch):

@@ -19,6 +19,9 @@ _INSIDE = re.compile(
 # Nor between a common noun and the number that ends its clause, as in "shed 21".
 _LABEL = re.compile(r"\b[a-z]{3,} \d+(?=[.,;](?!\d)|\s*$)")
 
+# An answer does not run on from one record or paragraph into the next.
+_LINE_ENDS_SENTENCE = re.compile(r"[.!?][^\S\n]*\n")
+
 
 class Span(NamedTuple):
     start: int
@@ -39,12 +42,14 @@ def window_spans(logits: np.ndarray, window: Window, text: str, count: int, long
     firsts, lasts = np.append(firsts[rows], firsts[0]), np.append(lasts[columns], firsts[0])
     scores = starts[firsts] + ends[lasts]
     total = float(np.logaddexp.reduce(starts) + np.logaddexp.reduce(ends))
-    best = (-scores).argsort()[:count]
-    spans = []
+    best = (-scores).argsort()
+    spans: list[Span] = []
     for first, last, score in zip(firsts[best].tolist(), lasts[best].tolist(), scores[best].tolist(), strict=True):
         start, end = _whole_words(text, window.offsets[first][0], window.offsets[last][1])
-        if any(character.isalnum() for character in text[start:end]):
+        if any(map(str.isalnum, text[start:end])) and not _LINE_ENDS_SENTENCE.search(text, start, end):
             spans.append(Span(start, end, score, score - total))
+            if len(spans) == count:
+                break
     return spans
 
 
