@@ -20,7 +20,8 @@ class Workers:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
         self.count = threads or min(usable_cores(), _DEFAULT_MOST)
-        self._cores = threading.Semaphore(self.count)  # callers work too, and may be many
+        self._cores = threading.Semaphore(self.count)  # since a caller may work beside the pool
+        self._callers: set[int] = set()
         self._own = threading.local()
         self._pool = ThreadPoolExecutor(self.count, "edgeqa")
 
@@ -32,7 +33,8 @@ class Workers:
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Work that is itself part of a `map` stays on its thread, so whole questions can be spread too.
 
-        The caller and its helpers share one queue, so that a thread is woken once, and not for each item.
+        The threads share one queue, so that each is woken once. A lone caller is one of them, which saves a wake;
+        several callers leave the work to the pool, which serves them in turn.
         """
         if self.inside:
             return list(map(work, items))
@@ -47,13 +49,20 @@ class Workers:
                         results[taken[0]] = work(taken[1])
                 finally:
                     self._own.inside = False
-                    waiting.clear()  # after an error or Ctrl-C, the other threads stop too
+                    waiting.clear()  # after an error, the other threads stop too
 
-        helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(waiting)) - 1)]
-        drain()
-        for helper in helpers:
-            if not helper.cancel():
-                helper.result()
+        self._callers.add(threading.get_ident())
+        try:
+            alone = len(self._callers) == 1
+            helpers = [self._pool.submit(drain) for _ in range(min(self.count, len(waiting)) - alone)]
+            if alone:
+                drain()
+            for helper in helpers:
+                if not (alone and helper.cancel()):
+                    helper.result()
+        finally:
+            self._callers.remove(threading.get_ident())
+            waiting.clear()  # after Ctrl-C
         return [results[place] for place in range(len(results))]
 
     def close(self) -> None:
