@@ -69,7 +69,8 @@ class Grouper:
         asked = self._featuriser.question(question, clipped=True)
         group = Group([], [], [])
         for context in contexts:
-            windows = self._featuriser.windows(asked, context.title, context.text)
+            cut = self._featuriser.windows(asked, context.title, context.text)
+            windows = [replace(window, offsets=list(window.offsets)) for window in cut]  # they are searched often
             labelled = [(w, [at for span in context.spans if (at := _within(w, *span))]) for w in windows]
             window, spans = max(labelled, key=lambda pair: len(pair[1]))
             group.windows.append(window)

@@ -113,6 +113,8 @@ def test_sentences_tile_the_text(whole):
 def test_the_quick_tokeniser_agrees_on_any_ascii(text):
     for varied in (text, f"[SEP]{text}", text * 40):
         assert featuriser.ids(varied) == featuriser.tokens(varied).ids
+    offsets = featuriser.windows([5], "", text)[0].offsets
+    assert [offsets[at] for at in range(len(offsets))] == featuriser.tokens(text).offsets[: len(offsets)]
 
 
 @given(long_texts)
@@ -124,6 +126,7 @@ def test_windows_hold_every_token_and_the_quick_tokeniser_agrees(whole):
     seen = set()
     for window in windows:
         assert len(window.inputs["types"]) == len(window.inputs["ids"]) <= featuriser.layout.max_tokens
+        assert [window.offsets[at] for at in range(len(window.offsets))] == list(window.offsets)
         seen.update(zip(window.offsets, window.inputs["ids"][window.text_start : window.text_end], strict=True))
     assert seen == set(zip(featuriser.tokens(whole).offsets, ids, strict=True))
 

@@ -1,21 +1,17 @@
 """The featuriser of transformers: question and passage as one row of word pieces."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, Self
 
 from tokenizers import Encoding, Tokenizer
-from tokenizers.normalizers import BertNormalizer
-from tokenizers.pre_tokenizers import BertPreTokenizer
 
 from edgeqa.model.windows import Featuriser, Window, within_limit
+from edgeqa.model.word_cache import WordIds, goes_word_by_word
 
 MATCHED = 2  # added to the type of a token that both question and passage have
 _MAX_TITLE_TOKENS = 32
-_REMEMBERED_WORDS = 100_000  # about 25 MB
-_ASCII_PIECE = re.compile(r"[A-Za-z0-9]+|.")
 
 
 @dataclass(frozen=True)
@@ -33,24 +29,6 @@ class Layout:
     marks_matches: bool = False
 
 
-class _WordIds(dict[str, tuple[int, ...]]):
-    """The ids of each word, worked out when it is first asked for. For BERT's kind of tokenizer only."""
-
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self._tokenizer, self._pieces = tokenizer, tokenizer.model.tokenize
-        self._case = str.lower if tokenizer.normalizer.lowercase else str
-
-    def __missing__(self, word: str) -> tuple[int, ...]:
-        if word.isascii() and word.isprintable():  # it needs no normalising, which is most of what `encode` costs
-            ids = tuple([token.id for part in _ASCII_PIECE.findall(self._case(word)) for token in self._pieces(part)])
-        else:
-            ids = tuple(self._tokenizer.encode(word, add_special_tokens=False).ids)
-        if len(self) >= _REMEMBERED_WORDS:
-            self.clear()
-        self[word] = ids
-        return ids
-
-
 class Pieces(Featuriser):
     KIND = "tokenizers"
     FILE = "tokenizer.json"
@@ -62,12 +40,7 @@ class Pieces(Featuriser):
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.tokenizer.encode_special_tokens = True  # a "[SEP]" in a user's text is just text
-        word_by_word = (
-            isinstance(tokenizer.pre_tokenizer, BertPreTokenizer)
-            and isinstance(tokenizer.normalizer, BertNormalizer)
-            and all(token.special for token in tokenizer.get_added_tokens_decoder().values())
-        )
-        self._word_ids = _WordIds(tokenizer) if word_by_word else None
+        self._word_ids = WordIds(tokenizer) if goes_word_by_word(tokenizer) else None
 
     @classmethod
     def parse(cls, vocabulary: str, layout: dict[str, Any]) -> Self:
@@ -89,6 +62,8 @@ class Pieces(Featuriser):
         return within_limit(self.ids(text), clipped)
 
     def windows(self, question: list[int], title: str, text: str) -> list[Window]:
+        if self._word_ids is not None:
+            return self._cut(question, title, self.ids(text), self._word_ids.offsets(text))
         tokens = self.tokens(text)
         return self._cut(question, title, tokens.ids, tokens.offsets)
 
