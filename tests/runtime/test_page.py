@@ -57,6 +57,8 @@ def test_an_answer_that_arrives_late_leaves_the_keyboard_in_the_results(page):
     page.route("**/api/ask*", lambda route: held.append(route))
     with page.expect_request("**/api/ask*"):
         page.fill("#question", "When did the mill open?")
+    while not held:  # the request is announced before it is routed
+        page.wait_for_timeout(10)
     page.keyboard.press("ArrowDown")
     held[0].continue_()
     expect(page.locator(".result mark")).to_have_text("1871")
