@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from edgeqa.blend import UNCALIBRATED, Candidate, merge, weighted
 from edgeqa.errors import InputError, ModelError
@@ -81,7 +81,9 @@ class Reader:
 
     def rank(self, question: str, hits: Sequence[Hit]) -> list[tuple[Hit, dict[str, float]]]:
         """The hits in the order in which they are read, each with what the ranker and the search make of it."""
-        tokens, words = self._model.question(clean_text(question)), QuestionWords(question)
+        return self._ranked(self._model.question(clean_text(question)), QuestionWords(question), hits)
+
+    def _ranked(self, tokens: Any, words: QuestionWords, hits: Sequence[Hit]) -> list[tuple[Hit, dict[str, float]]]:
         scored = [
             (hit, {"ranker": logit, "search": hit.score / hits[0].score - 1})
             for hit, logit in zip(hits, self._model.rank(tokens, hits), strict=True)
@@ -97,7 +99,7 @@ class Reader:
         if not any(character.isalnum() for character in question):
             return []
         keys = None if listed is None else _keys(frozenset(listed))
-        order = self.rank(question, hits)[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
+        order = self._ranked(tokens, words, hits)[: preset.read * (1 if model.manifest.ranker else _WITHOUT_RANKER)]
         found: list[Candidate] = []
         for first in range(0, len(order), preset.at_once):
             chosen = order[first : first + preset.at_once]
