@@ -31,7 +31,7 @@ _TOP = 5
 
 
 def bench_interfaces(workspace: Workspace, files: int, large_model: str) -> dict[str, Rows]:
-    """The inputs are folders of Markdown and NQ-open's questions, on neither of which anything is tuned."""
+    """The inputs are folders of Markdown, and NQ-open's questions, on which nothing is tuned."""
     asked = load_examples(workspace.data / "qa" / FIVE_SETS["NQ-open"], 2 * _QUESTIONS)
     questions = [example.question for example in asked]
     rows: Rows = {}

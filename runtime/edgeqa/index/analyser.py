@@ -31,7 +31,7 @@ _PART = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+"  # \w lacks the 
 _TOKEN = re.compile(rf"([{_UNSPACED}]+)|{_PART}(?:(?:\.|(?<=\d)[-,]|[-,](?=\d)){_PART})*")
 _ACCENTS = re.compile("[\u00ad\u0300-\u036f\u0591-\u05bd\u0640\u064b-\u065f\u200c\u200d\u2122\ufe0f]+")
 _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "\u2010": "-"}
-_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")  # `str.translate` takes five times as long
+_NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")  # `str.translate` takes over ten times as long
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _INITIALS = re.compile(r"\w(?:\.\w)+")
 _PIECE = re.compile(r"\d+(?:\.\d+)*(?:(?:st|nd|rd|th|s)\b)?|[^\d.,-]+")
